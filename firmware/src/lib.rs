@@ -1,0 +1,2 @@
+//! MPI library and runtime for rankwire's soft processor.
+#![no_std]

@@ -1,0 +1,50 @@
+//! A clock and its synchronous reset, carried as one signal.
+
+use crate::prelude::*;
+
+/// A clock and its synchronous, active-high reset.
+///
+/// They travel together so that `dff_setup!` and `clock!` wire both, and no register can miss
+/// the reset. In Verilog a port `clock` of this type is the two ports `clk` and `rst`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Domain {
+    /// Registers change on its rising edge.
+    pub clk: bool,
+    /// Sampled on that edge.
+    pub rst: bool,
+}
+
+impl Domain {
+    fn packed(self) -> Bits<2> {
+        bits(u64::from(self.rst) << 1 | u64::from(self.clk))
+    }
+}
+
+impl Synth for Domain {
+    const BITS: usize = 2;
+
+    fn descriptor() -> TypeDescriptor {
+        TypeDescriptor {
+            name: "Domain".into(),
+            kind: TypeKind::Bits(Self::BITS),
+        }
+    }
+
+    fn vcd(self) -> VCDValue {
+        self.packed().vcd()
+    }
+
+    fn verilog(self) -> VerilogLiteral {
+        self.packed().verilog()
+    }
+}
+
+/// Finds rising clock edges in rust-hdl's simulation.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Edge(bool);
+
+impl Edge {
+    pub(super) fn rose(&mut self, clock: Domain) -> bool {
+        !std::mem::replace(&mut self.0, clock.clk) && clock.clk
+    }
+}

@@ -1,0 +1,9 @@
+//! Small general cells from which the larger blocks are built.
+
+mod domain;
+mod ram;
+mod reg;
+
+pub use domain::Domain;
+pub use ram::{LutRam, Ram};
+pub use reg::Reg;

@@ -1,0 +1,4 @@
+//! rankwire's hardware blocks in rust-hdl, and their Verilog back end.
+
+pub mod cells;
+pub mod prelude;

@@ -1,0 +1,2 @@
+//! Headers, descriptors and registers shared by rankwire's hardware, firmware and simulator.
+#![no_std]

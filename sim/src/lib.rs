@@ -1,0 +1,1 @@
+//! Co-simulation of rankwire systems under Verilator.

@@ -1,0 +1,1 @@
+//! rankwire makes an FPGA a small MPI machine.
