@@ -1,4 +1,5 @@
 //! rankwire's hardware blocks in rust-hdl, and their Verilog back end.
 
 pub mod cells;
+pub mod memory;
 pub mod prelude;

@@ -1,0 +1,5 @@
+//! A processor tile's RAM.
+
+mod ports;
+
+pub use ports::{ReadClient, ReadServer, WriteClient, WriteServer};
