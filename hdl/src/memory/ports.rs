@@ -4,6 +4,9 @@
 //! depend on this cycle's `valid` and address of either port, so neither of those may depend on a
 //! `ready`. The client keeps addresses within the RAM.
 
+// `LogicInterface` derives public methods without documentation.
+#![allow(missing_docs)]
+
 use crate::prelude::*;
 
 /// Reads the RAM, at up to a word a cycle.
