@@ -1,1 +1,5 @@
 //! Co-simulation of rankwire systems under Verilator.
+
+pub mod cache;
+pub mod tools;
+pub mod verilated;

@@ -1,0 +1,325 @@
+//! From Verilog text to a loaded library, through the cache.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, fs, thread};
+
+use askama::Template;
+
+use super::compiler::{Compiler, Tools, read, write};
+use super::ffi::Shim;
+use super::ports::{self, Declaration};
+use super::{Error, Library, WaveFormat};
+use crate::cache::{self, Cache};
+use crate::tools;
+
+/// The files that a cache entry keeps.
+const LIBRARY: &str = "model.so";
+const HEADER: &str = "Vmodel.h";
+
+/// Unoptimised code is best compiled in one piece; this much optimised C++ is worth a second core.
+const BYTES_PER_UNIT: u64 = 200_000;
+
+/// The trade between building and running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Builds soonest: for test benches.
+    #[default]
+    Quick,
+    /// Runs fastest: for whole systems and long tests.
+    Fast,
+}
+
+impl Mode {
+    fn optimisation(self) -> &'static str {
+        match self {
+            Self::Quick => "-O0",
+            Self::Fast => "-O2",
+        }
+    }
+}
+
+/// The step that a build has reached. A model that is in the cache reports none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Verilator is translating the Verilog.
+    Verilating,
+    /// The C++ compiler is at work.
+    Compiling {
+        /// How many parts are finished.
+        done: usize,
+        /// How many there are.
+        total: usize,
+    },
+    /// The parts are being linked.
+    Linking,
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Verilating => write!(f, "translating the Verilog"),
+            Self::Compiling { done, total } => write!(f, "compiling the model ({done}/{total})"),
+            Self::Linking => write!(f, "linking the model"),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "shim.cpp", escape = "none")]
+struct ShimSource<'a> {
+    ports: Vec<Declaration<'a>>,
+    waves: Option<WaveFormat>,
+}
+
+/// The sources and options of a model.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Build {
+    top: String,
+    sources: Vec<(String, String)>,
+    arguments: Vec<String>,
+    mode: Mode,
+    waves: Option<WaveFormat>,
+}
+
+impl Build {
+    /// Starts a model of the module `top`.
+    pub fn new(top: impl Into<String>) -> Self {
+        Self {
+            top: top.into(),
+            sources: Vec::new(),
+            arguments: Vec::new(),
+            mode: Mode::default(),
+            waves: None,
+        }
+    }
+
+    /// Adds a file. Verilator reads `.v`, `.sv` and `.vlt` files; `.cpp` files are compiled into
+    /// the library, for DPI and [`Model::call`](super::Model::call); others can be included.
+    pub fn source(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.sources.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds several files, each a name and its text.
+    pub fn sources<N: Into<String>, T: Into<String>>(
+        self,
+        files: impl IntoIterator<Item = (N, T)>,
+    ) -> Self {
+        (files.into_iter()).fold(self, |build, (name, text)| build.source(name, text))
+    }
+
+    /// Adds an argument for Verilator, such as `-GWIDTH=8`. The cache does not notice changes to
+    /// a file that an argument names.
+    pub fn argument(mut self, argument: impl Into<String>) -> Self {
+        self.arguments.push(argument.into());
+        self
+    }
+
+    /// Chooses between a quick build, the default, and a fast model.
+    pub fn mode(mut self, mode: Mode) -> Self {
+        self.mode = mode;
+        self
+    }
+
+    /// Lets models [record waves](super::Model::record_waves), at some cost in speed.
+    pub fn waves(mut self, format: impl Into<Option<WaveFormat>>) -> Self {
+        self.waves = format.into();
+        self
+    }
+
+    /// Loads the model from the cache, building it first if it is not there.
+    pub fn compile(&self, cache: &Cache) -> Result<Library, Error> {
+        self.compile_with_progress(cache, |_| {})
+    }
+
+    /// [`compile`](Self::compile), telling `progress` of each step.
+    pub fn compile_with_progress(
+        &self,
+        cache: &Cache,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<Library, Error> {
+        self.check_names()?;
+        let tools = Tools::find()?;
+        let key = (tools.key("model"))
+            .with(include_str!("../../templates/shim.cpp"))
+            .with(self.mode.optimisation())
+            .with_all(self.verilator_arguments())
+            .with_all(self.sources.iter().flat_map(|(name, text)| [name, text]));
+        let entry = cache.entry(&key, |entry| {
+            self.build(&tools, cache, entry, &mut progress)
+        })?;
+
+        let header = read(&entry.join(HEADER))?;
+        let ports = ports::declarations(&header).into_iter();
+        let shim = Shim::load(&entry.join(LIBRARY), ports.map(|port| port.info).collect())?;
+        Ok(Library {
+            shim: Arc::new(shim),
+            waves: self.waves,
+        })
+    }
+
+    /// Names become paths, arguments and `#include` lines, and must mean nothing more in any.
+    fn check_names(&self) -> Result<(), Error> {
+        let is_plain = |part: &str| {
+            let allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+            !part.is_empty() && !part.starts_with(['-', '.']) && part.chars().all(allowed)
+        };
+        let mut seen = HashSet::new();
+        let mut names = self.sources.iter().map(|(name, _)| name);
+        match names.find(|name| !name.split('/').all(is_plain) || !seen.insert(*name)) {
+            Some(name) => Err(Error::SourceName(name.clone())),
+            None => Ok(()),
+        }
+    }
+
+    fn names_ending(&self, extension: &str) -> impl Iterator<Item = &str> {
+        let names = self.sources.iter().map(|(name, _)| name.as_str());
+        names.filter(move |name| name.to_ascii_lowercase().ends_with(extension))
+    }
+
+    fn verilator_arguments(&self) -> Vec<&str> {
+        let mut arguments = vec!["--cc", "--prefix", "Vmodel", "--Mdir", "../cpp"];
+        arguments.extend(["-O3", "--x-assign", "fast", "--x-initial", "unique"]);
+        arguments.extend(["--assert", "--no-timing", "--timescale", "1ns/1ns"]);
+        arguments.extend(["-Wno-fatal", "--top-module", &self.top]);
+        arguments.extend(self.waves.map(WaveFormat::flag));
+        arguments.extend(self.arguments.iter().map(String::as_str));
+        // A configuration file affects only the sources that follow it.
+        for extension in [".vlt", ".sv", ".v"] {
+            arguments.extend(self.names_ending(extension));
+        }
+        arguments
+    }
+
+    fn build(
+        &self,
+        tools: &Tools,
+        cache: &Cache,
+        entry: &Path,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<(), Error> {
+        let (sources, cpp) = (entry.join("src"), entry.join("cpp"));
+        fs::create_dir(&sources).map_err(cache::Error::at(&sources))?;
+        for (name, text) in &self.sources {
+            write(&sources.join(name), text.trim_start_matches('\u{feff}'))?;
+        }
+
+        progress(Progress::Verilating);
+        let mut verilator = tools.verilator.command();
+        tools::run((verilator.current_dir(&sources)).args(self.verilator_arguments()))?;
+        let header = read(&cpp.join(HEADER))?;
+        let shim = ShimSource {
+            ports: ports::declarations(&header),
+            waves: self.waves,
+        };
+        write(&cpp.join("shim.cpp"), &shim.to_string())?;
+        write(&entry.join(HEADER), &header)?;
+
+        let compiler = Compiler::new(tools, cache)?;
+        let objects = self.compile_objects(&compiler, &cpp, progress)?;
+
+        progress(Progress::Linking);
+        let libraries = match self.waves {
+            Some(WaveFormat::Fst) => &["-lz"][..],
+            _ => &[],
+        };
+        compiler.link(&objects, libraries, &entry.join(LIBRARY))?;
+        for folder in [sources, cpp] {
+            fs::remove_dir_all(&folder).map_err(cache::Error::at(&folder))?;
+        }
+        Ok(())
+    }
+
+    /// Compiles all parts side by side. The runtime comes first in the result, so that the linker
+    /// prefers its optimised copies of inline functions.
+    fn compile_objects(
+        &self,
+        compiler: &Compiler,
+        cpp: &Path,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Vec<PathBuf>, Error> {
+        let lists = read(&cpp.join("Vmodel_classes.mk"))?;
+        let units = self.units(cpp, &lists);
+        thread::scope(|scope| {
+            let mut jobs = vec![scope.spawn(|| compiler.runtime().map(Some))];
+            for name in listed(&lists, &["VM_GLOBAL_FAST", "VM_GLOBAL_SLOW"]) {
+                jobs.push(scope.spawn(move || compiler.runtime_part(name)));
+            }
+            for (index, (files, mode)) in units.iter().enumerate() {
+                jobs.push(scope.spawn(move || {
+                    let name = format!("unit{index}");
+                    (compiler.unit(cpp, &name, files, mode.optimisation())).map(Some)
+                }));
+            }
+
+            let total = jobs.len();
+            let mut objects = Vec::new();
+            for (done, job) in jobs.into_iter().enumerate() {
+                progress(Progress::Compiling { done, total });
+                objects.extend(job.join().expect("a compile job does not panic")?);
+            }
+            Ok(objects)
+        })
+    }
+
+    /// Groups the model's C++ files into units. Code that runs once is never optimised.
+    fn units(&self, cpp: &Path, lists: &str) -> Vec<(Vec<String>, Mode)> {
+        let files = |variables: &[&str]| -> Vec<String> {
+            let names = listed(lists, variables).into_iter();
+            names.map(|name| format!("{name}.cpp")).collect()
+        };
+        let cold = files(&["VM_CLASSES_SLOW", "VM_SUPPORT_SLOW"]);
+        let mut hot = files(&["VM_CLASSES_FAST", "VM_SUPPORT_FAST"]);
+        hot.push("shim.cpp".to_owned());
+
+        let mut units = match self.mode {
+            Mode::Quick => vec![([hot, cold].concat(), Mode::Quick)],
+            Mode::Fast => {
+                let hot = share_out(cpp, hot)
+                    .into_iter()
+                    .map(|unit| (unit, Mode::Fast));
+                hot.chain([(cold, Mode::Quick)]).collect()
+            }
+        };
+        let own = self.names_ending(".cpp");
+        units.extend(own.map(|name| (vec![format!("../src/{name}")], self.mode)));
+        units
+    }
+}
+
+/// Divides `files` into units of about equal size, at most one for each core.
+fn share_out(folder: &Path, files: Vec<String>) -> Vec<Vec<String>> {
+    let size = |file: &String| fs::metadata(folder.join(file)).map_or(0, |file| file.len());
+    let mut files: Vec<_> = files.into_iter().map(|file| (size(&file), file)).collect();
+    files.sort();
+    let bytes: u64 = files.iter().map(|(bytes, _)| bytes).sum();
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let count = (bytes.div_ceil(BYTES_PER_UNIT) as usize).clamp(1, cores.min(files.len()));
+
+    let mut units = vec![(0, Vec::new()); count];
+    for (bytes, file) in files.into_iter().rev() {
+        units.sort();
+        units[0].0 += bytes;
+        units[0].1.push(file);
+    }
+    units.into_iter().map(|(_, files)| files).collect()
+}
+
+/// The names that Verilator's makefile adds to `variables`, each in the form `NAME += \` followed
+/// by one indented name a line.
+fn listed<'a>(makefile: &'a str, variables: &[&str]) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    let mut wanted = false;
+    for line in makefile.lines() {
+        let word = line.split_whitespace().next();
+        if !line.starts_with(char::is_whitespace) {
+            wanted = word.is_some_and(|word| variables.contains(&word));
+        } else if wanted {
+            names.extend(word);
+        }
+    }
+    names
+}

@@ -1,0 +1,202 @@
+// The part of the shim that is the same for every model, with the part of Verilator's runtime that
+// every model needs. ffi.rs declares the exported functions.
+
+#include "verilated.cpp"
+#include "verilated_dpi.cpp"
+#include "verilated_threads.cpp"
+
+#include <stdexcept>
+
+namespace {
+
+enum Status : uint32_t { RUNNING, FINISHED, FAILED };
+
+constexpr uint64_t HALF_CYCLE = 5;
+constexpr size_t OUTPUT_LIMIT = 1 << 20;
+
+struct Instance {
+    VerilatedContext context;
+    std::vector<std::shared_ptr<void>> states;
+    std::unique_ptr<rankwire::Design> design;
+    std::string output;
+    Status status = RUNNING;
+    bool started = false;
+    bool recording = false;
+
+    void eval() {
+        started = true;
+        design->eval();
+    }
+
+    void pass_half_cycle() {
+        if (VL_UNLIKELY(recording)) design->dump_waves(context.time());
+        context.timeInc(HALF_CYCLE);
+    }
+
+    void print(const std::string& text) {
+        if (output.size() > OUTPUT_LIMIT) output.erase(0, output.size() - OUTPUT_LIMIT / 2);
+        output += text;
+    }
+};
+
+thread_local Instance* current;
+
+// Verilator's random seeds and its tables of scopes and DPI exports are shared by all models.
+std::mutex construction;
+
+void enter(Instance* instance) {
+    current = instance;
+    Verilated::threadContextp(&instance->context);
+}
+
+// Runs `action` on a model that has not halted, and lets no exception reach Rust.
+template <class Action>
+Status guarded(Instance* instance, Action action) {
+    if (instance->status != RUNNING) return instance->status;
+    enter(instance);
+    try {
+        action();
+    } catch (const std::exception& error) {
+        instance->print(std::string{error.what()} + "\n");
+        instance->status = FAILED;
+    } catch (...) {
+        instance->status = FAILED;
+    }
+    return instance->status;
+}
+
+std::string located(const char* file, int line, const char* message) {
+    if (!file || !*file) return message;
+    return std::string{file} + ":" + std::to_string(line) + ": " + message;
+}
+
+}  // namespace
+
+int rankwire_vprintf(const char* format, va_list arguments) {
+    char* text = nullptr;
+    const int length = vasprintf(&text, format, arguments);
+    if (length < 0) return length;
+    if (current) current->print(text);
+    free(text);
+    return length;
+}
+
+int rankwire_printf(const char* format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = rankwire_vprintf(format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+void vl_finish(const char*, int, const char*) {
+    current->context.gotFinish(true);
+    if (current->status == RUNNING) current->status = FINISHED;
+}
+
+void vl_stop(const char* file, int line, const char*) {
+    current->print(located(file, line, "stopped\n"));
+    current->status = FAILED;
+}
+
+// Callers assume that this never returns: a loop that does not settle would spin for ever.
+void vl_fatal(const char* file, int line, const char*, const char* message) {
+    throw std::runtime_error{located(file, line, message)};
+}
+
+uint64_t rankwire::Call::argument(size_t index) const {
+    if (index >= argument_count) throw std::out_of_range{"too few arguments for a C++ function"};
+    return arguments[index];
+}
+
+size_t rankwire::new_state_slot() {
+    static std::atomic<size_t> slots;
+    return slots++;
+}
+
+void* rankwire::state_in_slot(size_t slot, void* (*make)(), void (*destroy)(void*)) {
+    auto& states = current->states;
+    if (VL_UNLIKELY(slot >= states.size())) states.resize(slot + 1);
+    if (VL_UNLIKELY(!states[slot])) {
+        void* const value = make();
+        states[slot].reset(value, destroy);
+    }
+    return states[slot].get();
+}
+
+// A seed of zero makes every register start at zero.
+RANKWIRE_EXPORT Instance* rankwire_new(int32_t seed) noexcept {
+    const std::lock_guard<std::mutex> lock{construction};
+    const auto instance = new Instance;
+    enter(instance);
+    // Left alone, each context starts a thread for each of the host's cores.
+    instance->context.threads(1);
+    instance->context.randReset(seed ? 2 : 0);
+    instance->context.randSeed(seed ? seed : 1);
+    instance->design.reset(rankwire::make_design(&instance->context));
+    return instance;
+}
+
+RANKWIRE_EXPORT void rankwire_delete(Instance* instance) noexcept {
+    guarded(instance, [&] {
+        if (instance->started) instance->design->final();
+    });
+    const std::lock_guard<std::mutex> lock{construction};
+    enter(instance);
+    if (instance->started) instance->pass_half_cycle();
+    instance->design.reset();
+    delete instance;
+    current = nullptr;
+}
+
+RANKWIRE_EXPORT void* rankwire_port(Instance* instance, size_t index) noexcept {
+    return instance->design->port(index);
+}
+
+RANKWIRE_EXPORT Status rankwire_eval(Instance* instance, bool pass_time) noexcept {
+    return guarded(instance, [&] {
+        instance->eval();
+        if (pass_time) instance->pass_half_cycle();
+    });
+}
+
+// Runs `limit` cycles, or until an edge leaves `*stop` high. The clock's last fall is left for the
+// next evaluation, which a test bench needs anyway; `settled` says that it has made one.
+RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const uint8_t* stop, bool settled,
+                                    uint64_t limit, uint64_t* cycles) noexcept {
+    return guarded(instance, [=]() mutable {
+        for (; limit; --limit, settled = false) {
+            if (!settled || *clock) {
+                *clock = 0;
+                instance->eval();
+                if (instance->status != RUNNING) return;
+            }
+            instance->pass_half_cycle();
+            *clock = 1;
+            instance->eval();
+            instance->pass_half_cycle();
+            *clock = 0;
+            ++*cycles;
+            if (instance->status != RUNNING || (stop && *stop)) return;
+        }
+    });
+}
+
+RANKWIRE_EXPORT bool rankwire_record(Instance* instance, const char* path) noexcept {
+    if (instance->recording) return false;
+    guarded(instance, [&] { instance->recording = instance->design->open_waves(path); });
+    return instance->recording;
+}
+
+// Works on a halted model too, so that its memories can be examined.
+RANKWIRE_EXPORT bool rankwire_call(Instance* instance, uint64_t (*function)(const rankwire::Call&),
+                                   const rankwire::Call* call, uint64_t* result) noexcept {
+    const Status before = std::exchange(instance->status, RUNNING);
+    const bool returned = guarded(instance, [&] { *result = function(*call); }) == RUNNING;
+    if (before != RUNNING) instance->status = before;
+    return returned;
+}
+
+RANKWIRE_EXPORT const char* rankwire_output(Instance* instance) noexcept {
+    return instance->output.c_str();
+}

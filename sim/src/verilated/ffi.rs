@@ -1,0 +1,178 @@
+//! The calls into `cpp/runtime.cpp`, and all of this module's `unsafe`.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::path::Path;
+use std::sync::Arc;
+use std::{ptr, slice};
+
+use super::{Error, PortInfo};
+
+type Handle = *mut c_void;
+type Function = unsafe extern "C" fn(*const Call) -> u64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(super) struct Status(u32);
+
+impl Status {
+    pub(super) const RUNNING: Self = Self(0);
+    pub(super) const FINISHED: Self = Self(1);
+    pub(super) const FAILED: Self = Self(2);
+}
+
+#[repr(C)]
+struct Call {
+    arguments: *const u64,
+    argument_count: usize,
+    bytes: *mut u8,
+    byte_count: usize,
+}
+
+/// A loaded shim. The function pointers are valid while `library` is.
+pub(super) struct Shim {
+    new: unsafe extern "C" fn(i32) -> Handle,
+    delete: unsafe extern "C" fn(Handle),
+    port: unsafe extern "C" fn(Handle, usize) -> *mut u8,
+    eval: unsafe extern "C" fn(Handle, bool) -> Status,
+    run: unsafe extern "C" fn(Handle, *mut u8, *const u8, bool, u64, *mut u64) -> Status,
+    record: unsafe extern "C" fn(Handle, *const c_char) -> bool,
+    call: unsafe extern "C" fn(Handle, Function, *const Call, *mut u64) -> bool,
+    output: unsafe extern "C" fn(Handle) -> *const c_char,
+    ports: Vec<PortInfo>,
+    library: libloading::Library,
+}
+
+impl Shim {
+    /// `path` must have been compiled from the shim that was generated for `ports`.
+    pub(super) fn load(path: &Path, ports: Vec<PortInfo>) -> Result<Self, Error> {
+        // SAFETY: the cache's key covers the shim's source and its seal covers the library, so
+        // these symbols have the signatures that `cpp/runtime.cpp` gives them.
+        let load = || unsafe {
+            let library = libloading::Library::new(path)?;
+            Ok(Self {
+                new: *library.get("rankwire_new")?,
+                delete: *library.get("rankwire_delete")?,
+                port: *library.get("rankwire_port")?,
+                eval: *library.get("rankwire_eval")?,
+                run: *library.get("rankwire_run")?,
+                record: *library.get("rankwire_record")?,
+                call: *library.get("rankwire_call")?,
+                output: *library.get("rankwire_output")?,
+                ports,
+                library,
+            })
+        };
+        load().map_err(|error: libloading::Error| Error::Load {
+            path: path.to_owned(),
+            cause: std::error::Error::source(&error)
+                .unwrap_or(&error)
+                .to_string(),
+        })
+    }
+
+    pub(super) fn ports(&self) -> &[PortInfo] {
+        &self.ports
+    }
+}
+
+/// One C++ model. `handle` and the variables in `ports` live until it is dropped, and C++ touches
+/// them only during a method that takes `&mut self`.
+pub(super) struct Instance {
+    shim: Arc<Shim>,
+    handle: Handle,
+    ports: Vec<(*mut u8, usize)>,
+}
+
+// SAFETY: a model starts no threads, and every entry to the shim sets its thread-local state anew.
+unsafe impl Send for Instance {}
+
+impl Instance {
+    pub(super) fn new(shim: Arc<Shim>, seed: i32) -> Self {
+        // SAFETY: any seed will do.
+        let handle = unsafe { (shim.new)(seed) };
+        let ports = (shim.ports.iter().enumerate())
+            // SAFETY: the handle is live, and the shim has a case for each port.
+            .map(|(index, port)| (unsafe { (shim.port)(handle, index) }, port.bytes()))
+            .collect();
+        Self {
+            shim,
+            handle,
+            ports,
+        }
+    }
+
+    #[inline]
+    pub(super) fn port(&self, index: usize) -> &[u8] {
+        let (address, bytes) = self.ports[index];
+        // SAFETY: the shim asserts each variable's size, and the borrow keeps C++ from running.
+        unsafe { slice::from_raw_parts(address, bytes) }
+    }
+
+    /// Bits beyond the port's width must be left zero.
+    #[inline]
+    pub(super) fn port_mut(&mut self, index: usize) -> &mut [u8] {
+        let (address, bytes) = self.ports[index];
+        // SAFETY: as in `port`, and the borrow is exclusive.
+        unsafe { slice::from_raw_parts_mut(address, bytes) }
+    }
+
+    pub(super) fn eval(&mut self, pass_time: bool) -> Status {
+        // SAFETY: the handle is live.
+        unsafe { (self.shim.eval)(self.handle, pass_time) }
+    }
+
+    pub(super) fn run(
+        &mut self,
+        clock: usize,
+        stop: Option<usize>,
+        settled: bool,
+        limit: u64,
+        cycles: &mut u64,
+    ) -> Status {
+        let clock = self.ports[clock].0;
+        let stop = stop.map_or(ptr::null_mut(), |stop| self.ports[stop].0);
+        // SAFETY: the handle is live, and every port has at least the one byte that is used.
+        unsafe { (self.shim.run)(self.handle, clock, stop, settled, limit, cycles) }
+    }
+
+    pub(super) fn record(&mut self, path: &CStr) -> bool {
+        // SAFETY: the handle is live, and the path is not kept.
+        unsafe { (self.shim.record)(self.handle, path.as_ptr()) }
+    }
+
+    /// Returns `None` if there is no such function, and `Some(None)` if it threw.
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        arguments: &[u64],
+        bytes: &mut [u8],
+    ) -> Option<Option<u64>> {
+        let symbol = format!("rankwire_function_{name}");
+        let call = Call {
+            arguments: arguments.as_ptr(),
+            argument_count: arguments.len(),
+            bytes: bytes.as_mut_ptr(),
+            byte_count: bytes.len(),
+        };
+        let mut result = 0;
+        // SAFETY: symbols with this prefix come from `RANKWIRE_FUNCTION`, which fixes their
+        // signature, and both slices outlive the call.
+        let returned = unsafe {
+            let function = *self.shim.library.get(symbol.as_str()).ok()?;
+            (self.shim.call)(self.handle, function, &call, &mut result)
+        };
+        Some(returned.then_some(result))
+    }
+
+    pub(super) fn output(&self) -> &CStr {
+        // SAFETY: the string belongs to the instance, and the borrow keeps C++ from changing it.
+        unsafe { CStr::from_ptr((self.shim.output)(self.handle)) }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the handle is live, and is not used again.
+        unsafe { (self.shim.delete)(self.handle) }
+    }
+}

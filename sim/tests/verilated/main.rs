@@ -1,0 +1,3 @@
+//! The Verilator bindings, and the cache and tool finding beneath them.
+
+mod model;
