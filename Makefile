@@ -1,0 +1,21 @@
+CARGO ?= cargo
+
+.PHONY: demo test lint install
+
+# Installs what a simulation needs, then runs the vector adder.
+demo:
+	./setup sim
+	$(CARGO) run --release --locked -- run examples/vector-add/system.toml
+
+test:
+	./setup
+	$(CARGO) test --workspace --locked
+
+lint:
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+
+# Puts `rankwire` in Cargo's bin folder.
+install:
+	./setup sim
+	$(CARGO) install --locked --path .
