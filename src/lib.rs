@@ -1,1 +1,3 @@
 //! rankwire makes an FPGA a small MPI machine.
+
+pub mod firmware;

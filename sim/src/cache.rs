@@ -138,7 +138,12 @@ fn lock(path: &Path) -> Result<File, Error> {
 }
 
 fn remove(folder: &Path) -> Result<(), Error> {
-    match fs::remove_dir_all(folder) {
+    let removed = if folder.is_dir() {
+        fs::remove_dir_all(folder)
+    } else {
+        fs::remove_file(folder)
+    };
+    match removed {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::at(folder)(cause)),
         _ => Ok(()),
     }

@@ -18,8 +18,8 @@ use crate::tools;
 const LIBRARY: &str = "model.so";
 const HEADER: &str = "Vmodel.h";
 
-/// Unoptimised code is best compiled in one piece; this much optimised C++ is worth a second core.
-const BYTES_PER_UNIT: u64 = 200_000;
+/// This much C++ is worth a compiler process of its own.
+const BYTES_PER_UNIT: u64 = 400_000;
 
 /// The trade between building and running.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -222,11 +222,7 @@ impl Build {
         let objects = self.compile_objects(&compiler, &cpp, progress)?;
 
         progress(Progress::Linking);
-        let libraries = match self.waves {
-            Some(WaveFormat::Fst) => &["-lz"][..],
-            _ => &[],
-        };
-        compiler.link(&objects, libraries, &entry.join(LIBRARY))?;
+        compiler.link(&objects, self.waves, &entry.join(LIBRARY))?;
         for folder in [sources, cpp] {
             fs::remove_dir_all(&folder).map_err(cache::Error::at(&folder))?;
         }
@@ -275,15 +271,14 @@ impl Build {
         let mut hot = files(&["VM_CLASSES_FAST", "VM_SUPPORT_FAST"]);
         hot.push("shim.cpp".to_owned());
 
-        let mut units = match self.mode {
+        let groups = match self.mode {
             Mode::Quick => vec![([hot, cold].concat(), Mode::Quick)],
-            Mode::Fast => {
-                let hot = share_out(cpp, hot)
-                    .into_iter()
-                    .map(|unit| (unit, Mode::Fast));
-                hot.chain([(cold, Mode::Quick)]).collect()
-            }
+            Mode::Fast => vec![(hot, Mode::Fast), (cold, Mode::Quick)],
         };
+        let mut units = Vec::new();
+        for (files, mode) in groups {
+            units.extend(share_out(cpp, files).into_iter().map(|unit| (unit, mode)));
+        }
         let own = self.names_ending(".cpp");
         units.extend(own.map(|name| (vec![format!("../src/{name}")], self.mode)));
         units
@@ -297,7 +292,10 @@ fn share_out(folder: &Path, files: Vec<String>) -> Vec<Vec<String>> {
     files.sort();
     let bytes: u64 = files.iter().map(|(bytes, _)| bytes).sum();
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let count = (bytes.div_ceil(BYTES_PER_UNIT) as usize).clamp(1, cores.min(files.len()));
+    let count = (bytes.div_ceil(BYTES_PER_UNIT) as usize)
+        .min(cores)
+        .min(files.len())
+        .max(1);
 
     let mut units = vec![(0, Vec::new()); count];
     for (bytes, file) in files.into_iter().rev() {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Error;
+use super::{Error, WaveFormat};
 use crate::cache::{self, Cache, Key};
 use crate::tools::{self, Found};
 
@@ -70,7 +70,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// `rankwire.h`, which is most of a small model's compile time unless it is precompiled.
-    pub(super) fn header(&self, optimisation: &str) -> Result<PathBuf, Error> {
+    fn header(&self, optimisation: &str) -> Result<PathBuf, Error> {
         let key = self.tools.key("verilator-header").with(optimisation);
         let entry = self.cache.entry(&key, |folder| {
             write(&folder.join("rankwire.h"), HEADER)?;
@@ -130,7 +130,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn link(
         &self,
         objects: &[PathBuf],
-        libraries: &[&str],
+        waves: Option<WaveFormat>,
         output: &Path,
     ) -> Result<(), Error> {
         let mut command = self.tools.cxx.command();
@@ -139,7 +139,13 @@ impl<'a> Compiler<'a> {
             // A DPI function that nobody defined would otherwise end the process at its first call.
             command.arg("-Wl,--no-undefined");
         }
-        tools::run(command.args(objects).args(libraries))?;
+        command.args(objects);
+        if waves == Some(WaveFormat::Fst) {
+            // The FST writer of newer Verilators takes LZ4 from the system.
+            command.args(self.include.join("fstcpp").is_dir().then_some("-llz4"));
+            command.arg("-lz");
+        }
+        tools::run(&mut command)?;
         Ok(())
     }
 

@@ -1,3 +1,6 @@
 //! The Verilator bindings, and the cache and tool finding beneath them.
 
+mod build;
+mod cache;
 mod model;
+mod tools;

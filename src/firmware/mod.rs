@@ -1,0 +1,3 @@
+//! Builds programs for the soft processor.
+
+pub mod sysroot;
