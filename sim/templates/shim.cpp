@@ -10,7 +10,7 @@ namespace {
 struct Shim final : rankwire::Design {
     Vmodel model;
 
-    explicit Shim(VerilatedContext* context) : model{context} {}
+    explicit Shim(VerilatedContext* context) : model{context} { rankwire::state<Vmodel*>() = &model; }
 
     void eval() override { model.eval(); }
     void final() override { model.final(); }

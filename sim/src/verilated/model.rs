@@ -315,6 +315,7 @@ impl Model {
 
     /// Calls the function that a C++ source defines with `RANKWIRE_FUNCTION(name)`, which may read
     /// and write `bytes`. If it throws, the model halts. Panics if there is no such function.
+    /// With `Vmodel.h` included, `rankwire::state<Vmodel*>()` is Verilator's own object.
     ///
     /// ```cpp
     /// struct Memory { std::map<uint64_t, uint32_t> words; };

@@ -41,6 +41,17 @@ RANKWIRE_FUNCTION(fill) {
     rankwire::state<Memory>().bytes.assign(call.bytes, call.bytes + call.byte_count);
     return call.argument(0) + 1;
 }
+#include "Vmodel.h"
+RANKWIRE_FUNCTION(bare_loop) {
+    Vmodel& model = *rankwire::state<Vmodel*>();
+    for (uint64_t left = call.argument(0); left; --left) {
+        model.clk = 0;
+        model.eval();
+        model.clk = 1;
+        model.eval();
+    }
+    return model.count;
+}
 "#;
 
 static BENCH: LazyLock<Library> = LazyLock::new(|| {
@@ -235,4 +246,13 @@ fn an_exception_in_cpp_is_an_error() {
     model.set("load", 1);
     assert!(failure(model.run(1)).contains("vector"));
     assert!(failure(BENCH.instantiate().call("fill", &[], &mut [])).contains("too few arguments"));
+}
+
+#[test]
+fn cpp_can_run_the_same_model_in_a_bare_loop() {
+    let mut model = BENCH.instantiate();
+    model.set("step", 2);
+    assert_eq!(model.call("bare_loop", &[10], &mut []), Ok(20));
+    model.tick();
+    assert_eq!(model.get("count"), 22);
 }
