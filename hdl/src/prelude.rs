@@ -4,6 +4,7 @@ pub use rust_hdl::core::prelude::*;
 pub use rust_hdl::prelude::dff_setup;
 
 pub use crate::cells::{Domain, LutRam, Ram, Reg};
+pub use crate::fields::{Fields, Kinds, Operations, Outcomes};
 pub use crate::verilog_module;
 
 /// Names a block's Verilog module and gives the comment above it.

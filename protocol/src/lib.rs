@@ -1,4 +1,43 @@
 //! Headers, descriptors and registers shared by rankwire's hardware, firmware and simulator.
+//!
+//! Every bit position is written once, in [`word_layouts!`], and every code once, in
+//! [`code_tables!`]. The Rust constants here and the field accessors of the RTL are both expanded
+//! from those tables. [`packet`] and [`dma`] give validated values on top of the raw words.
 #![no_std]
 
+pub mod codes;
+pub mod dma;
+mod field;
 pub mod machine;
+pub mod packet;
+pub mod registers;
+mod types;
+pub mod words;
+
+pub use field::{Field, Layout};
+pub use types::{Context, Key, Rank, Tag};
+
+/// The version of the wire format, which every packet carries.
+pub const VERSION: u32 = 1;
+/// The most ranks in a system.
+pub const MAX_RANKS: u32 = words::route::DESTINATION.max() + 1;
+/// The longest message, in bytes.
+pub const MAX_MESSAGE_BYTES: u32 = words::length::BYTES.max();
+/// The payload of a full packet, in words.
+pub const PACKET_WORDS: u32 = 64;
+/// The payload of a full packet, in bytes. No longer message can be eager.
+pub const PACKET_BYTES: u32 = 4 * PACKET_WORDS;
+
+/// This crate's source files, by path, from which firmware is built without a checkout.
+#[cfg(not(target_os = "none"))]
+pub const SOURCES: &[(&str, &str)] = &[
+    ("codes.rs", include_str!("codes.rs")),
+    ("dma.rs", include_str!("dma.rs")),
+    ("field.rs", include_str!("field.rs")),
+    ("lib.rs", include_str!("lib.rs")),
+    ("machine.rs", include_str!("machine.rs")),
+    ("packet.rs", include_str!("packet.rs")),
+    ("registers.rs", include_str!("registers.rs")),
+    ("types.rs", include_str!("types.rs")),
+    ("words.rs", include_str!("words.rs")),
+];

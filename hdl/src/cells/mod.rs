@@ -1,9 +1,11 @@
 //! Small general cells from which the larger blocks are built.
 
 mod domain;
+mod fifo;
 mod ram;
 mod reg;
 
 pub use domain::Domain;
+pub use fifo::Fifo;
 pub use ram::{LutRam, Ram};
 pub use reg::Reg;

@@ -1,0 +1,3 @@
+//! The message-passing engine.
+
+pub mod ports;

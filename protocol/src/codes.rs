@@ -1,0 +1,143 @@
+//! The values of the fields that hold a choice.
+
+/// Hands the table of codes to the macro `$expand`. Each enum gives its width in bits.
+#[macro_export]
+macro_rules! code_tables {
+    ($expand:ident) => {
+        $expand! {
+            /// What a packet is. Codes below 32 are requests and the rest replies; those not
+            /// listed are kept for remote memory access and multicast.
+            Kind: 6 {
+                /// A message's envelope, with its payload if that fits one packet.
+                Offer = 1,
+                /// Asks to send the rest of a message whose envelope the receiver has.
+                Resume = 2,
+                /// A full packet of payload, with more to come.
+                Data = 3,
+                /// The end of a payload: nothing, up to a full packet.
+                Last = 4,
+                /// The sender gives up its credit, and will resume later.
+                Pause = 5,
+                /// The eager message has reached its receive or a buffer.
+                Done = 32,
+                /// The receiver has the envelope, but cannot take the payload yet.
+                Held = 33,
+                /// The receiver has kept nothing.
+                Refused = 34,
+                /// The receiver is ready for the payload.
+                Go = 35,
+                /// It has room for one more packet.
+                Grant = 36,
+                /// A held message has its receive: resume it.
+                Wake = 37,
+                /// Something has changed: offer the refused messages again.
+                Retry = 38,
+            }
+            /// What a descriptor or a command asks for.
+            Operation: 3 {
+                /// Sends a message.
+                Send = 0,
+                /// Sends the rest of a message that was spilled.
+                Resume = 1,
+                /// Posts a receive.
+                Receive = 2,
+                /// Receives the message that a ticket names.
+                Claim = 3,
+                /// Removes the oldest envelope from the MPE, and reports it.
+                Take = 4,
+                /// Asks for a receive back.
+                Withdraw = 5,
+            }
+            /// How a request ended, or what else an event says.
+            Outcome: 5 {
+                /// There is no event.
+                None = 0,
+                /// The send is complete.
+                Sent = 1,
+                /// The receive is complete.
+                Received = 2,
+                /// The peer does not exist.
+                BadRank = 3,
+                /// The data does not lie within the RAM, or would overwrite code.
+                BadAddress = 4,
+                /// The descriptor makes no sense.
+                BadDescriptor = 5,
+                /// The send was refused: send it again after a retry.
+                Refused = 6,
+                /// The send is held, and has given up its lane: resume it after a wake.
+                Spilled = 7,
+                /// The receive was withdrawn before it matched.
+                Withdrawn = 8,
+                /// The receive was withdrawn in mid-message: claim the rest after a knock.
+                Paused = 9,
+                /// The envelope that was taken.
+                Envelope = 10,
+                /// There was none to take.
+                NoEnvelope = 11,
+                /// A wake came for a send that was not waiting in a lane.
+                Wake = 12,
+                /// The peer asks for a retry.
+                Retry = 13,
+                /// A sender wants to resume a message that has no receive lane.
+                Knock = 14,
+                /// Wakes or retries were lost: act as if every one had come.
+                Missed = 15,
+            }
+        }
+    };
+}
+
+macro_rules! enums {
+    ($($(#[$about:meta])* $name:ident: $width:literal {
+        $($(#[$doc:meta])* $variant:ident = $code:literal,)*
+    })*) => {$(
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u8)]
+        pub enum $name {
+            $($(#[$doc])* $variant = $code,)*
+        }
+
+        impl $name {
+            /// Every value, in order of code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The value that `code` stands for.
+            #[inline]
+            pub const fn from_code(code: u32) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$variant),)*
+                    _ => Option::None,
+                }
+            }
+
+            /// Its code.
+            #[inline]
+            pub const fn code(self) -> u32 {
+                self as u32
+            }
+        }
+    )*};
+}
+
+code_tables!(enums);
+
+/// One of a link's independent streams. Numbers 2 and 3 are kept for a torus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Channel {
+    /// From a message's sender to its receiver.
+    Request = 0,
+    /// The other way.
+    Reply = 1,
+}
+
+impl Kind {
+    /// The channel on which such a packet travels.
+    pub const fn channel(self) -> Channel {
+        if self.code() < Self::Done.code() {
+            Channel::Request
+        } else {
+            Channel::Reply
+        }
+    }
+}

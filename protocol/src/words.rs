@@ -1,0 +1,142 @@
+//! Where each field lies in each kind of word.
+
+use crate::{Field, Layout};
+
+/// Hands the table of word layouts to the macro `$expand`. A field is `NAME: offset, width;`.
+#[macro_export]
+macro_rules! word_layouts {
+    ($expand:ident) => {
+        $expand! {
+            /// The first word of every packet.
+            route {
+                /// The rank that consumes the packet.
+                DESTINATION: 0, 10;
+                /// The rank that made it.
+                SOURCE: 10, 10;
+                /// The lane that the packet concerns.
+                LANE: 20, 4;
+                /// A `Kind`.
+                KIND: 24, 6;
+                /// The version of the wire format.
+                VERSION: 30, 2;
+            }
+            /// What a receive matches on, besides the source.
+            key {
+                /// The message's tag.
+                TAG: 0, 24;
+                /// Its communicator's context.
+                CONTEXT: 24, 8;
+            }
+            /// The sender's name for a message, and how it asks the receiver to treat it.
+            terms {
+                /// Differs between any two unfinished messages of one sender.
+                HANDLE: 0, 16;
+                /// The whole message follows in this packet.
+                EAGER: 16, 1;
+                /// The message must not be buffered.
+                SYNCHRONOUS: 17, 1;
+                /// This is the oldest of the sender's refused messages, offered again.
+                RESTART: 18, 1;
+            }
+            /// The length of a message, or of its last packet.
+            length {
+                /// In bytes.
+                BYTES: 0, 31;
+                /// The sender does not know it yet, and `BYTES` means nothing.
+                UNKNOWN: 31, 1;
+            }
+            /// Leave to send a message's payload.
+            window {
+                /// The receiver's lane.
+                LANE: 0, 4;
+                /// How many packets it has room for.
+                PACKETS: 4, 4;
+            }
+            /// Finds a message whose envelope has left the MPE.
+            ticket {
+                /// The sender's handle.
+                HANDLE: 0, 16;
+                /// The buffer that holds the payload.
+                BUFFER: 16, 8;
+                /// Whether one does. Otherwise the payload is with the sender.
+                BUFFERED: 24, 1;
+            }
+            /// The first word of a descriptor.
+            head {
+                /// The destination of a send, or the source of a receive.
+                PEER: 0, 10;
+                /// An `Operation`.
+                OPERATION: 10, 3;
+                /// Of a send: complete only once matched. Of a receive: match any source.
+                SYNCHRONOUS_OR_ANY_SOURCE: 13, 1;
+                /// Of a send: the first to be sent again after a refusal. Of a receive: match any tag.
+                RESTART_OR_ANY_TAG: 14, 1;
+                /// The request's name in events, and a send's handle on the wire.
+                ID: 16, 16;
+            }
+            /// The first word of an event.
+            event {
+                /// The source of a message, or the rank that asks for a retry.
+                PEER: 0, 10;
+                /// An `Outcome`.
+                OUTCOME: 10, 5;
+                /// The message was longer than the receive.
+                TRUNCATED: 15, 1;
+                /// The request that it concerns.
+                ID: 16, 16;
+            }
+            /// What needs the processor: the bits of `STATUS`, and of `INTERRUPT_ENABLE`.
+            status {
+                /// An event waits.
+                EVENT: 0, 1;
+                /// Hardware is held up until the processor reads events: one that waits is
+                /// neither `Sent` nor `Received`, or their queue is full.
+                ATTENTION: 1, 1;
+                /// The MPE holds an envelope.
+                UNEXPECTED: 2, 1;
+                /// It holds one, and its table is full or a sender has been refused.
+                CROWDED: 3, 1;
+                /// Every send has been answered, and every refusal is in the event queue.
+                SETTLED: 4, 1;
+                /// The console can take a byte.
+                CONSOLE_READY: 5, 1;
+                /// A descriptor was lost to a full queue. Only reset clears it.
+                OVERRUN: 6, 1;
+            }
+            /// How many requests the hardware holds.
+            limits {
+                /// Sends, in lanes and queue together.
+                SENDS: 0, 8;
+                /// Receives.
+                RECEIVES: 8, 8;
+            }
+        }
+    };
+}
+
+macro_rules! constants {
+    ($($(#[$about:meta])* $word:ident {
+        $($(#[$doc:meta])* $field:ident: $offset:literal, $width:literal;)*
+    })*) => {
+        $(
+            $(#[$about])*
+            pub mod $word {
+                $(
+                    $(#[$doc])*
+                    pub const $field: super::Field = super::Field {
+                        name: stringify!($field),
+                        offset: $offset,
+                        width: $width,
+                    };
+                )*
+            }
+        )*
+
+        /// Every kind of word.
+        pub const LAYOUTS: &[Layout] = &[
+            $(Layout { name: stringify!($word), fields: &[$($word::$field),*] }),*
+        ];
+    };
+}
+
+word_layouts!(constants);
