@@ -1,6 +1,7 @@
 //! rankwire's hardware blocks in rust-hdl, and their Verilog back end.
 
 pub mod cells;
+pub mod cpu;
 pub mod fields;
 pub mod memory;
 pub mod mpe;

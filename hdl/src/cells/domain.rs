@@ -41,10 +41,10 @@ impl Synth for Domain {
 
 /// Finds rising clock edges in rust-hdl's simulation.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Edge(bool);
+pub(crate) struct Edge(bool);
 
 impl Edge {
-    pub(super) fn rose(&mut self, clock: Domain) -> bool {
+    pub(crate) fn rose(&mut self, clock: Domain) -> bool {
         !std::mem::replace(&mut self.0, clock.clk) && clock.clk
     }
 }

@@ -6,6 +6,7 @@ mod ram;
 mod reg;
 
 pub use domain::Domain;
+pub(crate) use domain::Edge;
 pub use fifo::Fifo;
 pub use ram::{LutRam, Ram};
 pub use reg::Reg;

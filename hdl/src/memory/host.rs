@@ -1,0 +1,86 @@
+//! Storage in the simulator's memory, with the ports and timing of `Banks`. Verilator only.
+
+use crate::prelude::*;
+
+/// The C++ that a Verilator model with [`Storage::Host`](super::Storage::Host) must carry.
+///
+/// It gives the model four functions to call:
+///
+/// | function | arguments | does |
+/// | --- | --- | --- |
+/// | `ram_create` | bytes | returns the `handle` of a new RAM of zeros, freed with the model |
+/// | `ram_load` | handle, address | copies the call's bytes into the RAM |
+/// | `ram_dump` | handle, address | fills the call's bytes from the RAM |
+/// | `ram_peak` | handle | returns its bytes, less the longest run of words never loaded or written |
+///
+/// A tile whose `handle` is zero reads zeros and writes nothing. Any other value must have come
+/// from `ram_create` in the same model.
+pub const HOST_RAM_CPP: &str = include_str!("host_ram.cpp");
+
+#[derive(LogicBlock, Default)]
+pub(super) struct HostRam {
+    pub(super) clock: Signal<In, Domain>,
+    pub(super) handle: Signal<In, Bits<64>>,
+    pub(super) fetch_enable: Signal<In, Bit>,
+    pub(super) fetch_address: Signal<In, Bits<30>>,
+    pub(super) fetch_data: Signal<Out, Bits<32>>,
+    pub(super) data_enable: Signal<In, Bit>,
+    pub(super) data_address: Signal<In, Bits<30>>,
+    pub(super) store_strobe: Signal<In, Bits<4>>,
+    pub(super) store_data: Signal<In, Bits<32>>,
+    pub(super) load_data: Signal<Out, Bits<32>>,
+    pub(super) read_enable: Signal<In, Bit>,
+    pub(super) read_address: Signal<In, Bits<30>>,
+    pub(super) read_data: Signal<Out, Bits<32>>,
+    pub(super) write_enable: Signal<In, Bit>,
+    pub(super) write_address: Signal<In, Bits<30>>,
+    pub(super) write_strobe: Signal<In, Bits<4>>,
+    pub(super) write_data: Signal<In, Bits<32>>,
+}
+
+impl Logic for HostRam {
+    verilog_module!(
+        "host_ram",
+        "A tile's RAM in the simulator's memory. Not for synthesis."
+    );
+
+    fn update(&mut self) {
+        unimplemented!("`Storage::Host` runs under Verilator only; use `Storage::Block` here");
+    }
+
+    fn connect(&mut self) {
+        self.fetch_data.connect();
+        self.load_data.connect();
+        self.read_data.connect();
+    }
+
+    fn hdl(&self) -> Verilog {
+        Verilog::Custom(
+            r#"import "DPI-C" function int rankwire_ram_read(input longint ram, input int word);
+import "DPI-C" function void rankwire_ram_write(
+    input longint ram, input int word, input int data, input int strobe);
+
+reg [31:0] fetched;
+reg [31:0] loaded;
+reg [31:0] streamed;
+
+always @(posedge clk) begin
+    if (fetch_enable) fetched <= rankwire_ram_read(handle, {2'd0, fetch_address});
+    if (read_enable) streamed <= rankwire_ram_read(handle, {2'd0, read_address});
+    if (data_enable) begin
+        if (store_strobe == 4'd0)
+            loaded <= rankwire_ram_read(handle, {2'd0, data_address});
+        else if (!rst)
+            rankwire_ram_write(handle, {2'd0, data_address}, store_data, {28'd0, store_strobe});
+    end
+    if (write_enable && !rst)
+        rankwire_ram_write(handle, {2'd0, write_address}, write_data, {28'd0, write_strobe});
+end
+
+assign fetch_data = fetched;
+assign load_data = loaded;
+assign read_data = streamed;"#
+                .into(),
+        )
+    }
+}
