@@ -7,3 +7,4 @@ pub mod memory;
 pub mod mpe;
 pub mod prelude;
 pub mod stream;
+pub mod verilog;

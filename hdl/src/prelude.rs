@@ -24,3 +24,14 @@ macro_rules! verilog_module {
         }
     };
 }
+
+/// Sign-extends or truncates `value` to `TO` bits.
+///
+/// It replaces rust-hdl's `signed_bit_cast`, whose width never reaches a back end and which
+/// overflows the stack on the most negative value. `#[hdl_gen]` keeps the width of any function
+/// whose name starts with `bit_cast`.
+pub fn bit_cast_signed<const TO: usize, const FROM: usize>(value: Signed<FROM>) -> Signed<TO> {
+    let low = bit_cast::<TO, FROM>(value.inner());
+    let sign = !bit_cast::<TO, FROM>(Bits::mask());
+    signed_cast(if value.sign_bit() { sign | low } else { low })
+}

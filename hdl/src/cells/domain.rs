@@ -15,6 +15,18 @@ pub struct Domain {
 }
 
 impl Domain {
+    /// Lets a kernel name `rst`: `#[hdl_gen]` asks for a field's width by this name.
+    #[doc(hidden)]
+    pub fn get_my_width_rst(&self) -> usize {
+        1
+    }
+
+    /// The same for its position.
+    #[doc(hidden)]
+    pub fn get_my_offset_rst(&self) -> usize {
+        1
+    }
+
     fn packed(self) -> Bits<2> {
         bits(u64::from(self.rst) << 1 | u64::from(self.clk))
     }

@@ -49,7 +49,7 @@ impl<T: Synth> Default for Reg<T> {
 }
 
 impl<T: Synth> Logic for Reg<T> {
-    verilog_module!("reg", "A register.");
+    verilog_module!(crate::verilog::REGISTER, "A register.");
 
     fn update(&mut self) {
         if self._edge.rose(self.clock.val()) {

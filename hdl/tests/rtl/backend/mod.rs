@@ -1,0 +1,3 @@
+//! The Verilog back end.
+
+mod structure;

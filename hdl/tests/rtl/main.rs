@@ -1,0 +1,5 @@
+//! Tests of the blocks, on the Verilog that they emit.
+
+mod backend;
+mod cells;
+mod support;
