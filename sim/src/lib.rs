@@ -1,5 +1,6 @@
 //! Co-simulation of rankwire systems under Verilator.
 
 pub mod cache;
+pub mod cosim;
 pub mod tools;
 pub mod verilated;

@@ -2,8 +2,8 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;
+use std::slice;
 use std::sync::Arc;
-use std::{ptr, slice};
 
 use super::{Error, PortInfo};
 
@@ -34,7 +34,8 @@ pub(super) struct Shim {
     delete: unsafe extern "C" fn(Handle),
     port: unsafe extern "C" fn(Handle, usize) -> *mut u8,
     eval: unsafe extern "C" fn(Handle, bool) -> Status,
-    run: unsafe extern "C" fn(Handle, *mut u8, *const u8, bool, u64, *mut u64) -> Status,
+    run:
+        unsafe extern "C" fn(Handle, *mut u8, *const *mut u8, usize, bool, u64, *mut u64) -> Status,
     record: unsafe extern "C" fn(Handle, *const c_char) -> bool,
     call: unsafe extern "C" fn(Handle, Function, *const Call, *mut u64) -> bool,
     output: unsafe extern "C" fn(Handle) -> *const c_char,
@@ -124,15 +125,16 @@ impl Instance {
     pub(super) fn run(
         &mut self,
         clock: usize,
-        stop: Option<usize>,
+        stops: impl Iterator<Item = usize>,
         settled: bool,
         limit: u64,
         cycles: &mut u64,
     ) -> Status {
         let clock = self.ports[clock].0;
-        let stop = stop.map_or(ptr::null_mut(), |stop| self.ports[stop].0);
+        let stops: Vec<_> = stops.map(|stop| self.ports[stop].0).collect();
+        let (first, count) = (stops.as_ptr(), stops.len());
         // SAFETY: the handle is live, and every port has at least the one byte that is used.
-        unsafe { (self.shim.run)(self.handle, clock, stop, settled, limit, cycles) }
+        unsafe { (self.shim.run)(self.handle, clock, first, count, settled, limit, cycles) }
     }
 
     pub(super) fn record(&mut self, path: &CStr) -> bool {

@@ -265,7 +265,7 @@ impl Model {
     /// Runs `cycles` cycles of `clk` without leaving C++.
     #[track_caller]
     pub fn run(&mut self, cycles: u64) -> Result<(), Halt> {
-        self.run_cycles(None, cycles)
+        self.run_until_any(&[], cycles)
     }
 
     /// Runs until a clock edge leaves the one-bit `port` high, or for `limit` cycles, without
@@ -274,9 +274,21 @@ impl Model {
     #[track_caller]
     pub fn run_until(&mut self, port: impl PortKey, limit: u64) -> Result<bool, Halt> {
         let port = port.resolve(self);
-        assert!(port.width == 1, "`{}` is not one bit", self.name(port));
-        self.run_cycles(Some(port.index), limit)?;
+        self.run_until_any(&[port], limit)?;
         Ok(self.is_high(port))
+    }
+
+    /// [`run_until`](Self::run_until) any of `ports` is high.
+    #[track_caller]
+    pub fn run_until_any(&mut self, ports: &[Port], limit: u64) -> Result<(), Halt> {
+        if let Some(&port) = ports.iter().find(|port| port.width != 1) {
+            panic!("`{}` is not one bit", self.name(port));
+        }
+        let clock = self.clock.expect("the top module has no `clk`").index;
+        let stops = ports.iter().map(|port| port.index);
+        let settled = std::mem::take(&mut self.settled);
+        let status = (self.instance).run(clock, stops, settled, limit, &mut self.cycles);
+        self.check(status)
     }
 
     /// How many cycles have run.
@@ -339,14 +351,6 @@ impl Model {
     fn evaluate(&mut self, pass_time: bool) -> Result<(), Halt> {
         self.settled = true;
         let status = self.instance.eval(pass_time);
-        self.check(status)
-    }
-
-    #[track_caller]
-    fn run_cycles(&mut self, stop: Option<usize>, limit: u64) -> Result<(), Halt> {
-        let clock = self.clock.expect("the top module has no `clk`").index;
-        let settled = std::mem::take(&mut self.settled);
-        let status = (self.instance).run(clock, stop, settled, limit, &mut self.cycles);
         self.check(status)
     }
 

@@ -164,6 +164,15 @@ fn run_until_stops_at_the_edge_that_raises_the_port_or_at_the_limit() {
 }
 
 #[test]
+fn run_until_any_stops_for_whichever_port_rises() {
+    let mut model = BENCH.instantiate();
+    model.set("step", 1);
+    let ports = [model.port("ring"), model.port("full"), model.port("load")];
+    model.run_until_any(&ports, 999).unwrap();
+    assert_eq!(model.cycles(), 100);
+}
+
+#[test]
 fn power_up_values_follow_the_seed_and_reset_clears_only_what_it_reaches() {
     let after_reset = |seed| {
         let mut model = BENCH.instantiate_random(seed);

@@ -160,10 +160,10 @@ RANKWIRE_EXPORT Status rankwire_eval(Instance* instance, bool pass_time) noexcep
     });
 }
 
-// Runs `limit` cycles, or until an edge leaves `*stop` high. The clock's last fall is left for the
-// next evaluation, which a test bench needs anyway; `settled` says that it has made one.
-RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const uint8_t* stop, bool settled,
-                                    uint64_t limit, uint64_t* cycles) noexcept {
+// Runs `limit` cycles, or until an edge leaves one of `stops` high. The clock's last fall is left
+// for the next evaluation, which a test bench needs anyway; `settled` says that it has made one.
+RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const uint8_t* const* stops,
+                                    size_t stop_count, bool settled, uint64_t limit, uint64_t* cycles) noexcept {
     return guarded(instance, [=]() mutable {
         for (; limit; --limit, settled = false) {
             if (!settled || *clock) {
@@ -177,7 +177,9 @@ RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const ui
             instance->pass_half_cycle();
             *clock = 0;
             ++*cycles;
-            if (instance->status != RUNNING || (stop && *stop)) return;
+            uint8_t stop = instance->status != RUNNING;
+            for (size_t index = 0; index < stop_count; index++) stop |= *stops[index];
+            if (stop) return;
         }
     });
 }

@@ -1,0 +1,101 @@
+//! Runs a system's Verilog with firmware in its processors, and says what happened.
+//!
+//! This module knows the ports of the generated top level, and nothing of plans or of what the
+//! firmware means. A [`Simulation`] is advanced in slices of the caller's choosing, which do not
+//! affect the result. Within a slice, control leaves C++ only for a cycle in which a rank prints or
+//! exits, or the system comes to rest.
+
+mod flat;
+mod lines;
+mod simulation;
+
+use std::{fmt, io};
+
+use rankwire_protocol::Rank;
+
+pub use lines::LONGEST_LINE;
+pub use simulation::Simulation;
+
+use crate::verilated;
+
+/// A time since reset, or a duration, in clock cycles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cycles(pub u64);
+
+/// Groups the digits in threes.
+impl fmt::Display for Cycles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = self.0.to_string();
+        let groups = digits.as_bytes().rchunks(3).rev();
+        let groups: Vec<_> = groups.map(String::from_utf8_lossy).collect();
+        f.pad(&groups.join(","))
+    }
+}
+
+/// What stands at one rank.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Tile {
+    /// A soft processor.
+    Processor {
+        /// The size of its RAM, in bytes.
+        memory: u32,
+        /// What the RAM holds from address 0. The rest is zero.
+        image: Vec<u8>,
+    },
+    /// A hardware engine.
+    Engine,
+}
+
+/// One of a processor's two outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// Standard output.
+    Out,
+    /// Standard error.
+    Error,
+}
+
+/// Receives what the ranks print.
+pub trait Console {
+    /// Takes a whole line with its newline, or a piece of one that is longer than
+    /// [`LONGEST_LINE`]. An error ends the run.
+    fn print(&mut self, rank: Rank, stream: Stream, text: &[u8]) -> io::Result<()>;
+}
+
+/// Why a simulation goes no further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Every processor has exited with status 0.
+    Finished,
+    /// This processor has exited with another status. Of several in one cycle, it is the lowest.
+    Failed(Rank),
+    /// This rank has received a packet that breaks the wire format.
+    Malformed(Rank),
+    /// Everything is at rest, and some processor has not exited.
+    Deadlock,
+}
+
+/// What an engine's kernel is doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Engine {
+    /// It holds part of a round.
+    pub busy: bool,
+    /// The inputs, by index, on which it waits for a message or for more of one.
+    pub waiting_to_receive: Vec<usize>,
+    /// The outputs, by index, on which it waits for its message to be taken.
+    pub waiting_to_send: Vec<usize>,
+}
+
+/// Why a simulation could not start, or broke off.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The wave file cannot be written.
+    #[error(transparent)]
+    Model(#[from] verilated::Error),
+    /// The model stopped itself.
+    #[error(transparent)]
+    Halted(#[from] verilated::Halt),
+    /// The [`Console`] refused a line.
+    #[error("cannot write the ranks' output: {0}")]
+    Output(#[from] io::Error),
+}

@@ -1,0 +1,126 @@
+//! Turns the events of each cycle into lines of output and an ending.
+
+use std::io;
+use std::path::Path;
+
+use rankwire_protocol::Rank;
+
+use super::flat::{Event, Flat};
+use super::lines::Lines;
+use super::{Console, Cycles, Ending, Engine, Error, Stream, Tile};
+use crate::verilated::{Library, Model};
+
+/// A system between two cycles.
+///
+/// # Panics
+///
+/// If the tiles are not those of the model, or a method for one kind of rank is given another.
+pub struct Simulation {
+    system: Flat,
+    /// Indexed by [`Stream`].
+    lines: [Lines; 2],
+    /// By rank: the status and time of its exit.
+    exits: Vec<Option<(u8, Cycles)>>,
+    running: usize,
+    ending: Option<Ending>,
+}
+
+impl Simulation {
+    /// Loads the RAMs and resets the system. `library` is the top level generated for simulation,
+    /// with its host RAM; `tiles` are in rank order. The file `waves` is complete once the
+    /// simulation is dropped.
+    pub fn new(library: &Library, tiles: &[Tile], waves: Option<&Path>) -> Result<Self, Error> {
+        Ok(Self {
+            system: Flat::new(library, tiles, waves)?,
+            lines: [Stream::Out, Stream::Error].map(|stream| Lines::new(stream, tiles.len())),
+            exits: vec![None; tiles.len()],
+            running: tiles.iter().filter(|&tile| *tile != Tile::Engine).count(),
+            ending: None,
+        })
+    }
+
+    /// Runs to the time `until`, or to the ending if that comes no later.
+    pub fn advance(
+        &mut self,
+        until: Cycles,
+        console: &mut dyn Console,
+    ) -> Result<Option<Ending>, Error> {
+        let mut events = Vec::new();
+        while self.ending.is_none() && self.cycles() < until {
+            self.system.advance(until, &mut events)?;
+            for event in events.drain(..) {
+                let ending = self.handle(event, console)?;
+                self.ending = self.ending.or(ending);
+            }
+        }
+        Ok(self.ending)
+    }
+
+    /// Ends and passes on every unfinished line. Call it when the run is over, for whatever reason.
+    pub fn flush(&mut self, console: &mut dyn Console) -> Result<(), Error> {
+        let mut ranks = (0..self.exits.len() as u32).map(Rank::from_bits);
+        Ok(ranks.try_for_each(|rank| self.close_lines(rank, console))?)
+    }
+
+    /// The time since reset.
+    pub fn cycles(&self) -> Cycles {
+        self.system.cycles()
+    }
+
+    /// The status with which a rank exited, and when.
+    pub fn exit(&self, rank: Rank) -> Option<(u8, Cycles)> {
+        self.exits[rank.get() as usize]
+    }
+
+    /// The address of the last instruction that a processor retired.
+    pub fn pc(&self, rank: Rank) -> u32 {
+        self.system.pc(rank)
+    }
+
+    /// Fills `bytes` from a processor's RAM. Returns false if they do not all lie within it.
+    #[must_use]
+    pub fn read(&mut self, rank: Rank, address: u32, bytes: &mut [u8]) -> bool {
+        self.system.read(rank, address, bytes).is_ok()
+    }
+
+    /// The bytes of RAM that a processor has needed: all but the longest stretch never written,
+    /// which lies between its heap and its stack.
+    pub fn peak_ram(&mut self, rank: Rank) -> Result<u32, Error> {
+        Ok(self.system.peak_ram(rank)?)
+    }
+
+    /// What an engine is doing.
+    pub fn engine(&self, rank: Rank) -> Engine {
+        self.system.engine(rank)
+    }
+
+    /// The model as it stands, to be driven some other way.
+    pub fn into_model(self) -> Model {
+        self.system.into_model()
+    }
+
+    fn handle(&mut self, event: Event, console: &mut dyn Console) -> io::Result<Option<Ending>> {
+        Ok(match event {
+            Event::Printed(rank, stream, byte) => {
+                self.lines[stream as usize].push(rank, byte, console)?;
+                None
+            }
+            Event::Exited(rank, status) => {
+                self.exits[rank.get() as usize] = Some((status, self.cycles()));
+                self.running -= 1;
+                self.close_lines(rank, console)?;
+                match status {
+                    0 => (self.running == 0).then_some(Ending::Finished),
+                    _ => Some(Ending::Failed(rank)),
+                }
+            }
+            Event::Malformed(rank) => Some(Ending::Malformed(rank)),
+            Event::Rest if self.running == 0 => Some(Ending::Finished),
+            Event::Rest => Some(Ending::Deadlock),
+        })
+    }
+
+    fn close_lines(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {
+        (self.lines.iter_mut()).try_for_each(|lines| lines.close(rank, console))
+    }
+}
