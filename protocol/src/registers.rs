@@ -36,10 +36,12 @@ pub enum Register {
     Ranks = 17,
     /// Read: the size of the RAM in bytes.
     Memory = 18,
-    /// Write: a byte of output, while `status` says that the console is ready.
+    /// Write: a byte of standard output, while `status` says that the console is ready.
     Console = 19,
     /// Write: the program has ended, with the low byte as its status.
     Exit = 20,
+    /// Write: as [`Self::Console`], for standard error.
+    ConsoleError = 21,
 }
 
 impl Register {
