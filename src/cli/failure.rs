@@ -1,0 +1,78 @@
+//! Exit statuses, and which error gives which.
+
+use std::error::Error;
+
+use miette::{Diagnostic, MietteHandlerOpts, Report};
+use rankwire::description;
+use rankwire_sim::{cache, tools};
+
+use super::output;
+
+/// How a command ends. The discriminant is the process's exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(dead_code, reason = "for the commands that simulate")]
+pub(super) enum Status {
+    Success = 0,
+    /// A rank, a check or a tool failed.
+    Failed = 1,
+    BadInput = 2,
+    Deadlock = 3,
+    CycleLimit = 4,
+    MissingTool = 5,
+}
+
+/// An error that ends a command.
+pub(super) struct Failure {
+    status: Status,
+    report: Report,
+}
+
+impl Failure {
+    /// For an error whose message says it all.
+    pub(super) fn new(status: Status, error: impl Error) -> Self {
+        Self::explained(status, miette::MietteDiagnostic::new(error.to_string()))
+    }
+
+    /// For an error with advice or a source line.
+    pub(super) fn explained(
+        status: Status,
+        error: impl Diagnostic + Send + Sync + 'static,
+    ) -> Self {
+        // Wrapped lines would break the paths and commands in them. Only the first call sets it.
+        let _ = miette::set_hook(Box::new(|_| {
+            Box::new(MietteHandlerOpts::new().wrap_lines(false).build())
+        }));
+        let report = Report::new(error);
+        Self { status, report }
+    }
+
+    /// Writes it to standard error.
+    pub(super) fn report(self) -> Status {
+        output::note(format!("{:?}", self.report).trim_end());
+        self.status
+    }
+}
+
+impl From<description::Error> for Failure {
+    fn from(error: description::Error) -> Self {
+        Self::explained(Status::BadInput, error)
+    }
+}
+
+impl From<tools::Missing> for Failure {
+    fn from(error: tools::Missing) -> Self {
+        Self::new(Status::MissingTool, error)
+    }
+}
+
+impl From<tools::Failed> for Failure {
+    fn from(error: tools::Failed) -> Self {
+        Self::new(Status::Failed, error)
+    }
+}
+
+impl From<cache::Error> for Failure {
+    fn from(error: cache::Error) -> Self {
+        Self::new(Status::Failed, error)
+    }
+}

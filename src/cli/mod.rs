@@ -1,0 +1,47 @@
+//! The command line: one file a command, each with its `Arguments` and a `run`.
+
+mod check;
+mod doctor;
+mod failure;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::{Failure, Status};
+
+const EPILOGUE: &str = "\
+Examples:
+  rankwire demo                         run the built-in vector-add system
+  rankwire run -n 4 main.rs             run a program on four processors
+  rankwire check system.toml            validate and summarise a system
+  rankwire generate system.toml -o out  write its Verilog and memory images
+
+Exit status:
+  0 success, 1 a rank, a check or a tool failed, 2 bad input, 3 deadlock,
+  4 cycle limit, 5 a missing tool";
+
+/// Makes an FPGA a small MPI machine: generates the Verilog and co-simulates it with real firmware.
+#[derive(Parser)]
+#[command(name = "rankwire", version, after_help = EPILOGUE)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Validate and summarise a system description
+    Check(check::Arguments),
+    /// List the outside tools that were found, and how to get the rest
+    Doctor,
+}
+
+pub(crate) fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(arguments) => check::run(arguments),
+        Command::Doctor => doctor::run(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
+}

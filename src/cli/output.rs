@@ -1,0 +1,55 @@
+//! Standard output carries the result; standard error, progress and remarks. Use these in place of
+//! `println!`, which panics when its reader has gone.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish};
+
+use super::{Failure, Status};
+
+/// Writes `text` to standard output. A reader that has had enough, like `head`, is no failure.
+pub(super) fn result(text: impl Display) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            let error = io::Error::other(format!("cannot write to standard output: {cause}"));
+            Err(Failure::new(Status::Failed, error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error. If that fails, there is nowhere left to say so.
+pub(super) fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Says on standard error what a long job is doing: on a terminal in one line, which goes when this
+/// is dropped, and elsewhere in a line for each step.
+#[expect(dead_code, reason = "for the commands that simulate")]
+pub(super) struct Progress(ProgressBar);
+
+#[expect(dead_code, reason = "for the commands that simulate")]
+impl Progress {
+    /// Shows nothing until the first step.
+    pub(super) fn new() -> Self {
+        Self(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear))
+    }
+
+    pub(super) fn step(&self, step: impl Display) {
+        let step = step.to_string();
+        if io::stderr().is_terminal() {
+            self.0.enable_steady_tick(Duration::from_millis(100));
+        } else if step != self.0.message() {
+            note(&step);
+        }
+        self.0.set_message(step);
+    }
+
+    /// Takes the line off the terminal while `write` prints something else.
+    pub(super) fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.0.suspend(write)
+    }
+}

@@ -1,0 +1,51 @@
+//! Checks that a path names a program, without building it.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{Error, Fault};
+use crate::prose::{nearest, quoted};
+
+const FORMS: &str = "name a .rs file, a Cargo package's folder or an .elf file";
+
+/// Returns the path of the program that `written` names, starting from `folder`.
+pub(super) fn find(folder: &Path, written: &Path) -> Result<PathBuf, Error> {
+    let path = folder.join(written);
+    let refuse = |what: &str, advice: &str| {
+        let name = quoted(&written.to_string_lossy());
+        Err(Fault::NoProgram.error(format!("the program {name} {what}"), advice))
+    };
+    match fs::metadata(&path) {
+        _ if written.as_os_str().is_empty() => refuse("has no name", FORMS),
+        Ok(_) if is_program(&path) => Ok(path),
+        Ok(found) if found.is_dir() => refuse("is a folder without a Cargo.toml", FORMS),
+        Ok(_) => refuse("is not of a sort that rankwire builds", FORMS),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+            refuse("does not exist", &advice_on_absent(&path, written))
+        }
+        Err(cause) => refuse(&format!("cannot be read: {cause}"), FORMS),
+    }
+}
+
+fn is_program(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    path.join("Cargo.toml").is_file() || path.is_file() && (extension == "rs" || extension == "elf")
+}
+
+fn advice_on_absent(path: &Path, written: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let neighbours = path.parent().and_then(|folder| folder.read_dir().ok());
+    let mut programs: Vec<_> = (neighbours.into_iter().flatten().flatten())
+        .filter(|entry| is_program(&entry.path()))
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
+    programs.sort();
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match nearest(&name, programs) {
+        Some(name) => {
+            let meant = written.with_file_name(name);
+            format!("did you mean {}?", quoted(&meant.to_string_lossy()))
+        }
+        None => format!("create {}, or correct the path", path.display()),
+    }
+}

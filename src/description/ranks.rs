@@ -1,0 +1,127 @@
+//! The `[[ranks]]` tables.
+
+use std::path::Path;
+
+use rankwire_protocol::{MAX_RANKS, Rank};
+
+use super::table::{Table, Value};
+use super::{Error, Fault, limits, program, wiring};
+use crate::Size;
+use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology, VectorAdder};
+
+const MPE_KEYS: &[&str] = &["lanes", "envelopes", "buffers", "eager"];
+const HEADING: &str = "start each group of ranks with the line [[ranks]], in double brackets";
+
+/// The keys of a `[[ranks]]` table whose kind is one of `kinds`.
+pub(super) fn keys(kinds: &[Kind]) -> Vec<&'static str> {
+    let own = kinds.iter().flat_map(|kind| match kind {
+        Kind::Processor => &["program", "memory"][..],
+        Kind::VectorAdder => &["inputs", "outputs", "store"],
+    });
+    let keys = ["kind", "count"].iter().chain(own).chain(MPE_KEYS);
+    keys.copied().collect()
+}
+
+/// One `[[ranks]]` table.
+struct Group<'a> {
+    table: Table<'a>,
+    kind: Kind,
+    count: usize,
+}
+
+/// Every rank's tile. Programs are found from `folder`.
+pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Vec<Tile>, Error> {
+    let mut groups = Vec::new();
+    let mut total = 0;
+    for item in ranks.list(HEADING)? {
+        let group = Group::read(item.table(HEADING)?)?;
+        total += group.count;
+        let culprit = group.table.get("count").unwrap_or(item);
+        limits::ranks(total, topology).map_err(|error| culprit.blame(error))?;
+        groups.push(group);
+    }
+    limits::ranks(total, topology).map_err(|error| ranks.blame(error))?;
+
+    let mut tiles = Vec::new();
+    let mut tables = Vec::new();
+    for Group { table, kind, count } in &groups {
+        let tile = match kind {
+            Kind::Processor => Tile::Processor(processor(table, folder)?),
+            Kind::VectorAdder => Tile::VectorAdder(adder(table, total)?),
+        };
+        tiles.extend(std::iter::repeat_n(tile, *count));
+        tables.extend(std::iter::repeat_n(table, *count));
+    }
+    wiring::check(&tiles, &tables)?;
+    Ok(tiles)
+}
+
+impl<'a> Group<'a> {
+    fn read(table: Table<'a>) -> Result<Self, Error> {
+        if table.get("kind").is_none() {
+            table.allow("[[ranks]]", &keys(&Kind::ALL), super::home)?;
+        }
+        let kind = table.require("[[ranks]]", "kind", "kind = \"processor\"")?;
+        let kind = kind.choice(&Kind::ALL, Kind::name)?;
+        let home = |key: &str| match (Kind::ALL.iter()).find(|&&k| keys(&[k]).contains(&key)) {
+            Some(other) => Some(format!("remove it: it is for kind \"{}\"", other.name())),
+            None => super::home(key),
+        };
+        table.allow(&format!("a {}", kind.name()), &keys(&[kind]), home)?;
+        let count = table.number_or("count", 1..=MAX_RANKS as usize, 1)?;
+        Ok(Self { table, kind, count })
+    }
+}
+
+fn processor(table: &Table, folder: &Path) -> Result<Processor, Error> {
+    let written = table.require("a processor", "program", "program = \"main.rs\"")?;
+    let program = program::find(folder, Path::new(written.text()?));
+    Ok(Processor {
+        memory: size(table, "memory", &limits::MEMORY)?.unwrap_or(Processor::DEFAULT_MEMORY),
+        mpe: mpe(table, MpeConfig::default())?,
+        program: program.map_err(|error| written.blame(error))?,
+    })
+}
+
+fn adder(table: &Table, ranks: usize) -> Result<VectorAdder, Error> {
+    let inputs = table.require("a vector-adder", "inputs", "inputs = [0, 1]")?;
+    let inputs = <[Rank; 2]>::try_from(peers(inputs, ranks)?).map_err(|given| {
+        let cause = format!("an adder has two inputs, not {}", given.len());
+        let advice = "name the two ranks whose vectors it adds; chain adders to add more";
+        inputs.blame(Fault::Miswired.error(cause, advice))
+    })?;
+    let outputs = table.require("a vector-adder", "outputs", "outputs = [0]")?;
+    Ok(VectorAdder {
+        inputs,
+        outputs: peers(outputs, ranks)?,
+        store: size(table, "store", &limits::STORE)?,
+        mpe: mpe(table, MpeConfig::default())?,
+    })
+}
+
+/// A list of the ranks of a system that has `ranks`.
+fn peers(list: Value, ranks: usize) -> Result<Vec<Rank>, Error> {
+    let peer = |item: Value| match item.integer()? {
+        number if (0..ranks as i128).contains(&number) => Ok(Rank::from_bits(number as u32)),
+        number => Err(item.blame(Fault::NoSuchRank.error(
+            format!("rank {number} does not exist"),
+            format!("ranks are numbered in file order, from 0 to {}", ranks - 1),
+        ))),
+    };
+    let items = list.list("write ranks in brackets, such as [0, 1]")?;
+    items.into_iter().map(peer).collect()
+}
+
+fn size(table: &Table, key: &'static str, limit: &limits::Sizes) -> Result<Option<Size>, Error> {
+    table.get(key).map(|value| value.size(limit)).transpose()
+}
+
+fn mpe(table: &Table, default: MpeConfig) -> Result<MpeConfig, Error> {
+    let eager = size(table, "eager", &limits::EAGER)?;
+    Ok(MpeConfig {
+        lanes: table.number_or("lanes", MpeConfig::LANES, default.lanes)?,
+        envelopes: table.number_or("envelopes", MpeConfig::ENVELOPES, default.envelopes)?,
+        buffers: table.number_or("buffers", MpeConfig::BUFFERS, default.buffers)?,
+        eager: eager.map_or(default.eager, |size| size.bytes() as usize),
+    })
+}

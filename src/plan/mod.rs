@@ -1,0 +1,170 @@
+//! A checked system. Only [`description`](crate::description) makes one, and nothing after it
+//! validates again.
+
+mod summary;
+
+use std::path::PathBuf;
+
+pub use rankwire_hdl::mpe::MpeConfig;
+use rankwire_protocol::Rank;
+
+use crate::Size;
+
+/// A checked system: it has at least one processor, and all its numbers are within their limits.
+///
+/// Displaying it gives the summary that `rankwire check` prints.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    name: String,
+    topology: Topology,
+    tiles: Vec<Tile>,
+}
+
+impl Plan {
+    pub(crate) fn new(name: String, topology: Topology, tiles: Vec<Tile>) -> Self {
+        Self {
+            name,
+            topology,
+            tiles,
+        }
+    }
+
+    /// The name of its top module.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How its ranks are joined.
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// Every rank and its tile, from rank 0 on.
+    pub fn ranks(&self) -> impl ExactSizeIterator<Item = (Rank, &Tile)> + Clone {
+        let tiles = self.tiles.iter().enumerate();
+        tiles.map(|(index, tile)| (Rank::from_bits(index as u32), tile))
+    }
+
+    /// The ranks that are processors.
+    pub fn processor_ranks(&self) -> impl Iterator<Item = (Rank, &Processor)> + Clone {
+        self.ranks().filter_map(|(rank, tile)| match tile {
+            Tile::Processor(processor) => Some((rank, processor)),
+            Tile::VectorAdder(_) => None,
+        })
+    }
+
+    /// The ranks that are hardware engines.
+    pub fn engine_ranks(&self) -> impl Iterator<Item = Rank> + Clone {
+        let engines = self
+            .ranks()
+            .filter(|(_, tile)| tile.kind() != Kind::Processor);
+        engines.map(|(rank, _)| rank)
+    }
+}
+
+/// How ranks are joined.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Topology {
+    /// One switch, with a port for each rank.
+    #[default]
+    Crossbar,
+}
+
+impl Topology {
+    /// Each of them.
+    pub const ALL: [Self; 1] = [Self::Crossbar];
+
+    /// Its name in a description.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Crossbar => "crossbar",
+        }
+    }
+
+    /// The most ranks that it joins.
+    pub const fn max_ranks(self) -> usize {
+        match self {
+            Self::Crossbar => 32,
+        }
+    }
+}
+
+/// What sort of tile a rank is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A [`Processor`].
+    Processor,
+    /// A [`VectorAdder`].
+    VectorAdder,
+}
+
+impl Kind {
+    /// Each of them.
+    pub const ALL: [Self; 2] = [Self::Processor, Self::VectorAdder];
+
+    /// Its name in a description.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Processor => "processor",
+            Self::VectorAdder => "vector-adder",
+        }
+    }
+}
+
+/// The hardware of one rank.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Tile {
+    /// A soft processor.
+    Processor(Processor),
+    /// An engine that adds vectors.
+    VectorAdder(VectorAdder),
+}
+
+impl Tile {
+    /// Which sort it is.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Processor(_) => Kind::Processor,
+            Self::VectorAdder(_) => Kind::VectorAdder,
+        }
+    }
+
+    /// The sizes of its MPE.
+    pub fn mpe(&self) -> MpeConfig {
+        match self {
+            Self::Processor(processor) => processor.mpe,
+            Self::VectorAdder(adder) => adder.mpe,
+        }
+    }
+}
+
+/// A soft processor with its RAM, DMA and MPE.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Processor {
+    /// A `.rs` file, a Cargo package's folder or an `.elf` file, from the working folder.
+    pub program: PathBuf,
+    /// The size of its RAM.
+    pub memory: Size,
+    /// The sizes of its MPE.
+    pub mpe: MpeConfig,
+}
+
+impl Processor {
+    /// The size of a RAM that the description leaves open.
+    pub const DEFAULT_MEMORY: Size = Size::kib(64);
+}
+
+/// An engine that adds the vectors of two ranks, and sends the sum to others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VectorAdder {
+    /// The ranks that send the vectors.
+    pub inputs: [Rank; 2],
+    /// The ranks that receive the sum.
+    pub outputs: Vec<Rank>,
+    /// The longest vector that it holds whole. `None` if it streams.
+    pub store: Option<Size>,
+    /// The sizes of its MPE.
+    pub mpe: MpeConfig,
+}

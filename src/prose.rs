@@ -1,0 +1,60 @@
+//! Pieces of the sentences in messages.
+
+use std::fmt::Display;
+
+/// No more of a user's text is quoted, or compared with the known spellings.
+const QUOTED_CHARACTERS: usize = 80;
+
+/// `1 rank`, `2 ranks`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`, if `conjunction` is "and".
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// A user's text in backquotes, cut short if it is long, and with what is invisible spelled out.
+pub(crate) fn quoted(text: &str) -> String {
+    let visible = |c: char| match c {
+        '\\' | '"' | '\'' => c.to_string(),
+        _ => c.escape_debug().to_string(),
+    };
+    let mut characters = text.chars();
+    let shown = characters.by_ref().take(QUOTED_CHARACTERS);
+    let shown: String = shown.map(visible).collect();
+    format!("`{shown}{}`", characters.next().map_or("", |_| "..."))
+}
+
+/// The one of `known` that `word` is most likely a slip for, if any is close.
+pub(crate) fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let word: String = word
+        .to_lowercase()
+        .chars()
+        .take(QUOTED_CHARACTERS)
+        .collect();
+    let scored = known.into_iter().filter_map(|candidate| {
+        let spelling = candidate.as_ref().to_lowercase();
+        let distance = strsim::osa_distance(&word, &spelling);
+        let overlaps = word.len() >= 3 && (spelling.contains(&word) || word.contains(&spelling));
+        (overlaps || distance <= spelling.len().div_ceil(3)).then_some((distance, candidate))
+    });
+    let best = scored.min_by_key(|(distance, _)| *distance);
+    best.map(|(_, candidate)| candidate)
+}
+
+/// Advice for one who wrote `word` in place of one of `known`.
+pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
+    match nearest(word, known) {
+        Some(spelling) => format!("did you mean `{spelling}`?"),
+        None => format!(
+            "use {}",
+            listed(known.iter().map(|word| quoted(word)), "or")
+        ),
+    }
+}
