@@ -1,0 +1,12 @@
+//! The soft processor and its RAM.
+
+mod asm;
+mod computer;
+mod csrs;
+mod lock_step;
+mod programs;
+mod ram;
+mod reference;
+mod sleep;
+mod timing;
+mod traps;
