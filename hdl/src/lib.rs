@@ -7,4 +7,5 @@ pub mod memory;
 pub mod mpe;
 pub mod prelude;
 pub mod stream;
+pub mod timer;
 pub mod verilog;

@@ -28,7 +28,6 @@ pub(super) fn note(line: impl Display) {
 
 /// Says on standard error what a long job is doing: on a terminal in one line, which goes when this
 /// is dropped, and elsewhere in a line for each step.
-#[expect(dead_code, reason = "for the commands that simulate")]
 pub(super) struct Progress(ProgressBar);
 
 #[expect(dead_code, reason = "for the commands that simulate")]

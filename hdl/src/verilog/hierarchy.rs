@@ -10,6 +10,7 @@ use rust_hdl::core::prelude::{
 };
 
 use super::expr::wrap;
+use super::parameters::Parameters;
 use super::print::{self, Draft};
 use super::scope::Scope;
 use super::{Error, Fault, Port, check_identifier, kernel, loops, names};
@@ -41,6 +42,7 @@ pub(super) struct Compiled {
     pub(super) module: usize,
     pub(super) fields: Vec<Field>,
     pub(super) ports: Vec<Port>,
+    pub(super) parameters: Parameters,
     /// The pairs of an input and an output port that no register separates.
     pub(super) paths: Vec<(usize, usize)>,
 }
@@ -156,6 +158,7 @@ impl Library {
         let compiled = Rc::new(Compiled {
             serial: self.compiled.len(),
             ports: draft.ports.clone(),
+            parameters: draft.parameters.clone(),
             module: *self.drafts.entry(draft).or_insert(next),
             fields: block.fields,
             paths,

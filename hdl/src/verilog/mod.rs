@@ -22,6 +22,7 @@ mod loops;
 mod names;
 mod netlist;
 mod operator;
+mod parameters;
 mod print;
 mod process;
 mod scope;

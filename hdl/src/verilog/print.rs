@@ -6,6 +6,7 @@ use super::expr::{Expr, Kind};
 use super::layout::{INDENT, Layout};
 use super::names::Namer;
 use super::netlist::{Instance, NetId, Netlist, Register, Role};
+use super::parameters::Parameters;
 use super::process::{Process, Statement};
 use super::syntax::{Syntax, number, range};
 use super::{Port, PortDirection};
@@ -17,6 +18,7 @@ pub(super) struct Draft {
     pub(super) name: String,
     purpose: String,
     pub(super) ports: Vec<Port>,
+    pub(super) parameters: Parameters,
     /// From the bracket after its name to the first instance.
     body: String,
     /// The number of each instance's module, and the text after that module's name.
@@ -40,7 +42,14 @@ impl Draft {
 pub(super) fn module(name: String, purpose: &str, netlist: &Netlist) -> Draft {
     let mut syntax = Syntax::new(netlist);
     let ports: Vec<_> = netlist.ports().map(|net| syntax.port(net)).collect();
-    let instances = netlist.instances.iter().map(|i| syntax.instance(i));
+    let inherited = Parameters::inherited(netlist, |name| syntax.namer.claim(name) == name);
+    let instances = netlist.instances.iter().map(|instance| {
+        let (module, text) = syntax.instance(instance);
+        (
+            module,
+            inherited.passed_to(&instance.block.parameters) + &text,
+        )
+    });
     let instances = instances.collect();
     let sections = match &netlist.literal {
         Some(text) => vec![format!("{}\n", text.trim())],
@@ -56,7 +65,7 @@ pub(super) fn module(name: String, purpose: &str, netlist: &Netlist) -> Draft {
             ]
         }
     };
-    let mut body = syntax.header();
+    let mut body = inherited.header() + &syntax.header();
     for section in sections.iter().filter(|section| !section.is_empty()) {
         body += &format!("\n{section}");
     }
@@ -64,6 +73,7 @@ pub(super) fn module(name: String, purpose: &str, netlist: &Netlist) -> Draft {
         name,
         purpose: purpose.into(),
         ports,
+        parameters: (netlist.literal.as_deref()).map_or(inherited, Parameters::declared),
         body,
         instances,
     }

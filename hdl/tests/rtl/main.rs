@@ -3,4 +3,6 @@
 mod backend;
 mod cells;
 mod cpu;
+mod parameters;
 mod support;
+mod timer;

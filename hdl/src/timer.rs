@@ -1,0 +1,27 @@
+//! The time that all of a system's ranks share.
+//!
+//! `cycles` is zero in the first cycle after reset, and comes straight from a register. It goes on
+//! counting while the system is at rest.
+
+use crate::prelude::*;
+
+/// Counts clock cycles since reset.
+#[derive(LogicBlock, Default)]
+pub struct Timer {
+    /// Clock and reset.
+    pub clock: Signal<In, Domain>,
+    /// The rising edges since reset.
+    pub cycles: Signal<Out, Bits<64>>,
+    count: Reg<Bits<64>>,
+}
+
+impl Logic for Timer {
+    verilog_module!("timer", "Counts clock cycles since reset.");
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, count);
+        self.count.d.next = self.count.q.val() + 1;
+        self.cycles.next = self.count.q.val();
+    }
+}
