@@ -35,6 +35,8 @@ pub(super) struct Alu {
     /// `pc + immediate`.
     pub(super) relative_address: Signal<In, Bits<32>>,
     pub(super) result: Signal<Out, Bits<32>>,
+    /// `a + immediate`, for a load, a store, `jalr`, `addi` or a stack check.
+    pub(super) based_address: Signal<Out, Bits<32>>,
     /// A branch would be taken.
     pub(super) condition: Signal<Out, Bit>,
 
@@ -75,7 +77,7 @@ impl Logic for Alu {
                 self.is_signed.d.next = !self.function.val().get_bit(1);
             } else if self.opcode.val() == Opcode::Auipc {
                 self.unit.d.next = Unit::Relative;
-            } else if self.opcode.val() != Opcode::Lui {
+            } else if self.opcode.val() == Opcode::Op || self.opcode.val() == Opcode::OpImm {
                 match self.function.val().index() {
                     0 => {
                         self.unit.d.next = Unit::Sum;
@@ -119,6 +121,7 @@ impl Logic for Alu {
             .val()
             .replace_bit(33, !self.is_signed.q.val() || self.second.val().get_bit(31));
         self.sum.next = self.augend.val() + self.addend.val();
+        self.based_address.next = self.sum.val().get_bits::<32>(1);
 
         if self.invert.q.val() {
             self.funnel.next = bit_cast::<63, 32>(self.a.val()) << 31;
@@ -127,7 +130,12 @@ impl Logic for Alu {
         } else {
             self.funnel.next = bit_cast::<63, 32>(self.a.val());
         }
-        self.shifted.next = self.funnel.val() >> self.second.val().get_bits::<5>(0);
+        // The longest step comes first, so that each has fewer bits left to move.
+        self.shifted.next = self.funnel.val() >> (self.second.val().get_bits::<5>(0) & 16);
+        self.shifted.next = self.shifted.val() >> (self.second.val().get_bits::<5>(0) & 8);
+        self.shifted.next = self.shifted.val() >> (self.second.val().get_bits::<5>(0) & 4);
+        self.shifted.next = self.shifted.val() >> (self.second.val().get_bits::<5>(0) & 2);
+        self.shifted.next = self.shifted.val() >> (self.second.val().get_bits::<5>(0) & 1);
 
         match self.unit.q.val() {
             Unit::Sum => self.result.next = self.sum.val().get_bits::<32>(1),

@@ -176,12 +176,14 @@ impl Logic for Decoder {
 
         self.next_opcode.next = self.opcode.val();
         self.next_immediate.next = self.fields.value.val();
-        self.next_reads_a.next = self.opcode.val() != Opcode::Lui
+        self.next_reads_a.next = !self.outside.val()
+            && self.opcode.val() != Opcode::Lui
             && self.opcode.val() != Opcode::Auipc
             && self.opcode.val() != Opcode::Jal;
-        self.next_reads_b.next = self.opcode.val() == Opcode::Op
-            || self.opcode.val() == Opcode::Store
-            || self.opcode.val() == Opcode::Branch;
+        self.next_reads_b.next = !self.outside.val()
+            && (self.opcode.val() == Opcode::Op
+                || self.opcode.val() == Opcode::Store
+                || self.opcode.val() == Opcode::Branch);
         self.has_result.next = self.opcode.val() != Opcode::Store
             && self.opcode.val() != Opcode::Branch
             && self.opcode.val() != Opcode::MiscMem;

@@ -96,6 +96,10 @@ impl Logic for Core {
         self.decoder.insert_check.next = self.control.insert_check.val();
         self.alu.instruction.next = self.ram.fetch_data.val();
         self.alu.opcode.next = self.decoder.next_opcode.val();
+        if self.control.insert_check.val() {
+            // It finds the address `sp + 0`, as a load would.
+            self.alu.opcode.next = Opcode::Load;
+        }
         self.alu.advance.next = self.control.advance.val();
         self.access.instruction.next = self.ram.fetch_data.val();
         self.access.next_immediate.next = self.decoder.next_immediate.val();
@@ -125,15 +129,15 @@ impl Logic for Core {
         }
         self.control.decode_pc.next = self.fetch.pc.val();
         self.control.will_wait.next = self.operands[0].will_wait.val()
+            || self.operands[1].will_wait.val()
             || (!self.fetch.outside.val()
-                && (self.operands[1].will_wait.val()
-                    || (self.decoder.next_opcode.val() == Opcode::System
-                        && self.csrs.names_instret.val())));
+                && self.decoder.next_opcode.val() == Opcode::System
+                && self.csrs.names_instret.val());
 
         // Execute: addresses.
         self.a.next = self.operands[0].value.val();
         self.b.next = self.operands[1].value.val();
-        self.based_address.next = self.a.val() + self.decoder.immediate.val();
+        self.based_address.next = self.alu.based_address.val();
         self.relative_address.next = self.control.pc.val() + self.decoder.immediate.val();
         self.address.next = self.based_address.val();
         if self.decoder.relative.val() {

@@ -60,3 +60,18 @@ fn the_slower_instructions_take_their_stated_cycles() {
     assert_eq!(cost(&[addi(5, 0, 20), csrw(MEPC, 5), MRET]), 2 + 3);
     assert_eq!(cost(&[addi(5, 0, 20), csrw(MTVEC, 5), ECALL]), 2 + 3);
 }
+
+#[test]
+fn what_is_fetched_from_beyond_the_ram_does_not_delay_the_trap() {
+    let cycles = |beyond| {
+        let mut contents = code![set_csr(MTVEC, 16), jal(0, 1008), WFI];
+        contents.resize(255, 0);
+        contents.extend([mul(5, 0, 0), beyond]);
+        let mut computer = Computer::on_host(&contents, 2048, 1);
+        computer.model.set("memory_size", 1024);
+        computer.run().0.len()
+    };
+    for beyond in [add(6, 5, 0), add(6, 0, 5), csrr(6, INSTRET)] {
+        assert_eq!(cycles(beyond), cycles(0));
+    }
+}
