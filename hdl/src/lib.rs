@@ -2,10 +2,13 @@
 
 pub mod cells;
 pub mod cpu;
+pub mod engine;
 pub mod fields;
 pub mod memory;
 pub mod mpe;
+pub mod network;
 pub mod prelude;
 pub mod stream;
+pub mod tile;
 pub mod timer;
 pub mod verilog;

@@ -1,12 +1,16 @@
 //! Small general cells from which the larger blocks are built.
 
+mod arbiter;
 mod domain;
 mod fifo;
 mod ram;
 mod reg;
+mod skid;
 
+pub use arbiter::Arbiter;
 pub use domain::Domain;
 pub(crate) use domain::Edge;
 pub use fifo::Fifo;
 pub use ram::{LutRam, Ram};
 pub use reg::Reg;
+pub use skid::Skid;

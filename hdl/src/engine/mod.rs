@@ -1,0 +1,23 @@
+//! Hardware kernels as ranks. `docs/engines.md` is the manual.
+//!
+//! A kernel sees only [message streams](MessageOut). The [`Shell`] around it holds the MPE, a
+//! `receiver` with an `inlet` for each of the kernel's inputs, and a `sender` for its outputs.
+
+mod inlet;
+mod message;
+mod pair;
+mod receiver;
+mod sender;
+mod shell;
+mod store;
+mod turns;
+mod vector_adder;
+
+pub use message::{MessageIn, MessageOut};
+pub use pair::ShellPair;
+pub use shell::{Shell, ShellConfig};
+pub use store::{MAX_STORE_BYTES, Store};
+pub use vector_adder::VectorAdder;
+
+/// The most inputs of a kernel, and also the most outputs. Each has a lane to itself.
+pub const MAX_KERNEL_PORTS: usize = crate::mpe::ports::MAX_LANES;

@@ -1,0 +1,126 @@
+//! Keeps a receive posted for each of a kernel's inputs, and hands out what arrives.
+//!
+//! Input k uses lane k, and takes any tag on the world's context. Envelopes and words are always
+//! accepted, so an input that stalls holds up no other.
+
+use super::MessageOut;
+use super::inlet::Inlet;
+use super::turns::Turns;
+use crate::cells::Arbiter;
+use crate::mpe::ports::{EnvelopeIn, Lane, Lanes, ReceiveCommandOut, ReceiveDataIn};
+use crate::prelude::*;
+
+#[derive(LogicBlock)]
+pub(super) struct Receiver {
+    pub(super) clock: Signal<In, Domain>,
+    pub(super) peers: Vec<Signal<In, Bits<10>>>,
+    pub(super) command: ReceiveCommandOut,
+    pub(super) envelope: EnvelopeIn,
+    pub(super) data: ReceiveDataIn,
+    pub(super) want: Signal<Out, Lanes>,
+    pub(super) messages: Vec<MessageOut>,
+    /// The inputs whose last word the kernel consumes in this cycle.
+    pub(super) finished: Signal<In, Lanes>,
+    /// Some input has matched a message that the kernel has not finished.
+    pub(super) busy: Signal<Out, Bit>,
+    pub(super) at_rest: Signal<Out, Bit>,
+    inlets: Vec<Inlet>,
+    turns: Turns,
+    arbiter: Arbiter,
+    /// The command of the previous cycle was not taken, and must stay.
+    stalled: Reg<Bit>,
+    vacant: Signal<Local, Bits<32>>,
+    lanes: Vec<Constant<Lane>>,
+    operation: Operations,
+    longest: Constant<Bits<31>>,
+}
+
+impl Receiver {
+    pub(super) fn new(inputs: usize) -> Self {
+        Self {
+            clock: Signal::default(),
+            peers: vec![Signal::default(); inputs],
+            command: ReceiveCommandOut::default(),
+            envelope: EnvelopeIn::default(),
+            data: ReceiveDataIn::default(),
+            want: Signal::default(),
+            messages: vec![MessageOut::default(); inputs],
+            finished: Signal::default(),
+            busy: Signal::default(),
+            at_rest: Signal::default(),
+            inlets: (0..inputs).map(|_| Inlet::default()).collect(),
+            turns: Turns::new(inputs),
+            arbiter: Arbiter::new(inputs.max(1)),
+            stalled: Reg::default(),
+            vacant: Signal::default(),
+            lanes: (0..inputs).map(|k| Constant::new(k.to_bits())).collect(),
+            operation: Operations::default(),
+            longest: Constant::new(rankwire_protocol::MAX_MESSAGE_BYTES.to_bits()),
+        }
+    }
+}
+
+impl Logic for Receiver {
+    verilog_module!(
+        "shell_receiver",
+        "Receives the messages for a kernel's inputs."
+    );
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, stalled);
+        clock!(self, clock, turns, arbiter);
+        self.command.tvalid.next = self.arbiter.grant.val().any();
+        self.command.operation.next = self.operation.receive.val();
+        self.command.lane.next = self.arbiter.winner.val().get_bits::<3>(0);
+        self.command.peer.next = 0.into();
+        self.command.key.next = 0.into();
+        self.command.any_source.next = false;
+        self.command.any_tag.next = true;
+        self.command.capacity.next = self.longest.val();
+        self.stalled.d.next = self.command.tvalid.val() && !self.command.tready.val();
+        self.turns.starts.next = 0.into();
+        if self.command.tready.val() {
+            self.turns.starts.next = self.arbiter.grant.val();
+        }
+
+        self.envelope.tready.next = true;
+        self.data.tready.next = true;
+        self.vacant.next = 0.into();
+        self.want.next = 0.into();
+        self.busy.next = false;
+        self.at_rest.next =
+            !self.envelope.tvalid.val() && !self.data.tvalid.val() && !self.command.tvalid.val();
+        for k in 0..self.inlets.len() {
+            self.turns.peers[k].next = self.peers[k].val();
+            if self.arbiter.grant.val().get_bit(k) {
+                self.command.peer.next = self.peers[k].val();
+            }
+            self.inlets[k].clock.next = self.clock.val();
+            self.inlets[k].post.next = self.turns.starts.val().get_bit(k);
+            self.inlets[k].matched.next =
+                self.envelope.tvalid.val() && self.envelope.lane.val() == self.lanes[k].val();
+            self.inlets[k].key.next = self.envelope.key.val();
+            self.inlets[k].length.next = self.envelope.length.val();
+            self.inlets[k].write.next =
+                self.data.tvalid.val() && self.data.tid.val() == self.lanes[k].val();
+            self.inlets[k].tdata.next = self.data.tdata.val();
+            self.inlets[k].tkeep.next = self.data.tkeep.val();
+            self.inlets[k].tlast.next = self.data.tlast.val();
+            self.inlets[k].finished.next = self.finished.val().get_bit(k);
+            MessageOut::link(&mut self.messages[k], &mut self.inlets[k].messages);
+
+            self.vacant.next = self
+                .vacant
+                .val()
+                .replace_bit(k, self.inlets[k].vacant.val());
+            self.want.next = self.want.val().replace_bit(k, self.inlets[k].want.val());
+            self.busy.next = self.busy.val() || self.inlets[k].busy.val();
+            if self.inlets[k].messages.tvalid.val() && self.messages[k].tready.val() {
+                self.at_rest.next = false;
+            }
+        }
+        self.arbiter.requests.next = self.vacant.val() & self.turns.allowed.val();
+        self.arbiter.hold.next = self.stalled.q.val();
+    }
+}

@@ -1,0 +1,5 @@
+//! The tiles: each is one rank, with a link to the network.
+
+mod adder;
+
+pub use adder::{AdderConfig, AdderTile};
