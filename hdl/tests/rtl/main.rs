@@ -3,6 +3,8 @@
 mod backend;
 mod cells;
 mod cpu;
+mod engine;
+mod network;
 mod parameters;
 mod support;
 mod timer;

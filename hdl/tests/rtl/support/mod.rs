@@ -6,6 +6,7 @@
 mod differential;
 mod icarus;
 mod inputs;
+pub(crate) mod streams;
 
 use std::fs;
 use std::path::{Path, PathBuf};

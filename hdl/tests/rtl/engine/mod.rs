@@ -1,0 +1,5 @@
+//! The vector adder, the store, and shells that talk across a crossbar.
+
+mod adder;
+mod messages;
+mod store;
