@@ -4,6 +4,7 @@ pub mod cells;
 pub mod cpu;
 pub mod engine;
 pub mod fields;
+pub mod lint;
 pub mod memory;
 pub mod mpe;
 pub mod network;

@@ -9,14 +9,22 @@ pub use crate::verilog_module;
 
 /// Names a block's Verilog module and gives the comment above it.
 ///
-/// Write it inside `impl Logic`. rust-hdl tells a back end nothing of a block's type, so the
-/// name travels in `Logic::timing`, which has no other use here.
+/// Write it inside `impl Logic`. A third argument, such as `|ram| format!("{}x8", ram.depth)`,
+/// adds the block's shape to the name.
+///
+/// rust-hdl tells a back end nothing of a block's type, so the name travels in `Logic::timing`,
+/// which has no other use here.
 #[macro_export]
 macro_rules! verilog_module {
-    ($name:expr, $purpose:expr) => {
+    ($name:expr, $purpose:expr $(, $shape:expr)? $(,)?) => {
         fn timing(&self) -> Vec<$crate::prelude::TimingInfo> {
+            let name = String::from($name);
+            $(
+                let shape: fn(&Self) -> String = $shape;
+                let name = format!("{name}_{}", shape(self));
+            )?
             vec![$crate::prelude::TimingInfo {
-                name: $name.into(),
+                name,
                 clock: $purpose.into(),
                 inputs: Vec::new(),
                 outputs: Vec::new(),

@@ -65,7 +65,10 @@ impl<const WIDTH: usize> Fifo<WIDTH> {
 }
 
 impl<const WIDTH: usize> Logic for Fifo<WIDTH> {
-    verilog_module!("fifo", "A short queue in distributed RAM.");
+    verilog_module!("fifo", "A short queue in distributed RAM.", |fifo| format!(
+        "{}x{WIDTH}",
+        fifo.depth.val().index()
+    ));
 
     #[hdl_gen]
     fn update(&mut self) {

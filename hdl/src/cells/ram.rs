@@ -49,7 +49,8 @@ impl<const WIDTH: usize, const ADDRESS: usize> Ram<WIDTH, ADDRESS> {
 impl<const WIDTH: usize, const ADDRESS: usize> Logic for Ram<WIDTH, ADDRESS> {
     verilog_module!(
         "ram",
-        "Block RAM with one write port and one registered read port."
+        "Block RAM with one write port and one registered read port.",
+        |ram| ram._words.shape()
     );
 
     fn update(&mut self) {
@@ -117,7 +118,8 @@ impl<const WIDTH: usize, const ADDRESS: usize> LutRam<WIDTH, ADDRESS> {
 impl<const WIDTH: usize, const ADDRESS: usize> Logic for LutRam<WIDTH, ADDRESS> {
     verilog_module!(
         "lut_ram",
-        "Distributed RAM with one write port and one combinational read port."
+        "Distributed RAM with one write port and one combinational read port.",
+        |ram| ram._words.shape()
     );
 
     fn update(&mut self) {
@@ -156,6 +158,10 @@ impl<const WIDTH: usize> Words<WIDTH> {
             words: vec![Bits::default(); depth],
             port_bits,
         }
+    }
+
+    fn shape(&self) -> String {
+        format!("{}x{WIDTH}", self.words.len())
     }
 
     fn at<const ADDRESS: usize>(&mut self, address: Bits<ADDRESS>) -> &mut Bits<WIDTH> {

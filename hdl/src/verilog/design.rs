@@ -1,13 +1,12 @@
 //! A set of distinct, named modules.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rust_hdl::core::block::Block;
 
-use super::Error;
 use super::hierarchy::Library;
+use super::{Error, module_names};
 
 /// What [`emit`] puts before every module's name.
 pub const DEFAULT_PREFIX: &str = "rankwire_";
@@ -19,7 +18,8 @@ pub fn emit(block: &dyn Block) -> Result<Design, Error> {
 
 /// Writes several blocks as one design, in which equal modules are shared.
 ///
-/// Different modules of one name get the suffixes `_2`, `_3`..., the tops being named first.
+/// Different modules of one name add the name of the field that holds them, or failing that `_2`,
+/// `_3` and so on. The first top of a name keeps it.
 pub fn emit_all<'a>(
     prefix: &str,
     tops: impl IntoIterator<Item = &'a dyn Block>,
@@ -27,10 +27,8 @@ pub fn emit_all<'a>(
     let mut library = Library::new(prefix);
     let tops = tops.into_iter().map(|top| library.add(top));
     let tops = tops.collect::<Result<Vec<_>, _>>()?;
-    let drafts = library.into_drafts();
-
-    let wanted: Vec<_> = drafts.iter().map(|draft| draft.name.as_str()).collect();
-    let names = distinct_names(&wanted, &tops);
+    let (drafts, wishes) = library.into_drafts();
+    let names = module_names::settle(&wishes, &tops);
     let modules = drafts.iter().zip(&names).map(|(draft, name)| Module {
         name: name.clone(),
         text: draft.text(name, &names),
@@ -40,28 +38,6 @@ pub fn emit_all<'a>(
         modules: modules.collect(),
         tops,
     })
-}
-
-/// Names that differ in more than letter case, which some file systems ignore.
-fn distinct_names(wanted: &[&str], first: &[usize]) -> Vec<String> {
-    let plain: BTreeSet<_> = wanted.iter().map(|name| name.to_lowercase()).collect();
-    let mut taken = BTreeSet::new();
-    let mut names = vec![String::new(); wanted.len()];
-    for module in first.iter().copied().chain(0..wanted.len()) {
-        if !names[module].is_empty() {
-            continue;
-        }
-        let mut name = wanted[module].to_owned();
-        let mut suffix = 1;
-        while (suffix > 1 && plain.contains(&name.to_lowercase()))
-            || !taken.insert(name.to_lowercase())
-        {
-            suffix += 1;
-            name = format!("{}_{suffix}", wanted[module]);
-        }
-        names[module] = name;
-    }
-    names
 }
 
 /// The Verilog of one or more blocks.

@@ -10,6 +10,7 @@ use rust_hdl::core::prelude::{
 };
 
 use super::expr::wrap;
+use super::module_names::Wish;
 use super::parameters::Parameters;
 use super::print::{self, Draft};
 use super::scope::Scope;
@@ -57,6 +58,8 @@ impl fmt::Debug for Compiled {
 /// A block whose fields are being visited.
 #[derive(Debug, Default)]
 struct Open {
+    name: String,
+    purpose: String,
     interfaces: Vec<String>,
     fields: Vec<Field>,
     children: Vec<(String, Child)>,
@@ -83,6 +86,9 @@ pub(super) struct Library {
     /// By everything that a block shows of itself, so that a repeated one costs little.
     compiled: BTreeMap<String, Rc<Compiled>>,
     drafts: BTreeMap<Draft, usize>,
+    /// For each module, by its number.
+    places: Vec<Vec<String>>,
+    /// The block being visited and those around it, each with its path in its parent.
     open: Vec<(String, Open)>,
     error: Option<Error>,
 }
@@ -115,28 +121,36 @@ impl Library {
     }
 
     /// The modules in the order of their numbers.
-    pub(super) fn into_drafts(self) -> Vec<Draft> {
+    pub(super) fn into_drafts(self) -> (Vec<Draft>, Vec<Wish>) {
         let mut drafts: Vec<_> = self.drafts.into_iter().collect();
         drafts.sort_by_key(|&(_, number)| number);
-        drafts.into_iter().map(|(draft, _)| draft).collect()
+        let wish = |((draft, _), place): ((Draft, _), _)| {
+            let name = draft.name.clone();
+            (draft, Wish { name, place })
+        };
+        drafts.into_iter().zip(self.places).map(wish).unzip()
     }
 
     fn innermost(&mut self) -> &mut Open {
         &mut self.open.last_mut().expect("`add` opens the root").1
     }
 
-    fn compile(
-        &mut self,
-        name: &str,
-        purpose: &str,
-        block: Open,
-        hdl: Verilog,
-    ) -> Result<Rc<Compiled>, Fault> {
-        let key = format!("{:?}", (name, purpose, &block, &hdl));
+    /// The words that say where the innermost open block holds `path`, the nearest first.
+    fn place(&self, path: &str) -> Vec<String> {
+        let [_, (_, top), between @ ..] = self.open.as_slice() else {
+            return Vec::new();
+        };
+        let outer = between.iter().rev().map(|(path, _)| path.as_str());
+        let words = [path].into_iter().chain(outer).chain([top.name.as_str()]);
+        words.map(names::flatten).collect()
+    }
+
+    fn compile(&mut self, path: &str, block: Open, hdl: Verilog) -> Result<Rc<Compiled>, Fault> {
+        let key = format!("{:?}", (&block, &hdl));
         if let Some(compiled) = self.compiled.get(&key) {
             return Ok(compiled.clone());
         }
-        let name = format!("{}{name}", self.prefix);
+        let name = format!("{}{}", self.prefix, block.name);
         check_identifier(&name).map_err(Fault::ModuleName)?;
 
         let (scope, mut netlist) = Scope::declare(&block.fields, &block.children)?;
@@ -151,10 +165,13 @@ impl Library {
             }
         }
         let paths = loops::check(&netlist)?;
-        netlist.drop_copies();
-        let draft = print::module(name, purpose, &netlist);
+        netlist.simplify();
+        let draft = print::module(name, &block.purpose, &netlist);
 
         let next = self.drafts.len();
+        if !self.drafts.contains_key(&draft) {
+            self.places.push(self.place(path));
+        }
         let compiled = Rc::new(Compiled {
             serial: self.compiled.len(),
             ports: draft.ports.clone(),
@@ -169,9 +186,14 @@ impl Library {
 }
 
 impl Probe for Library {
-    fn visit_start_scope(&mut self, name: &str, _: &dyn Block) {
-        let path = self.innermost().path(name);
-        self.open.push((path, Open::default()));
+    fn visit_start_scope(&mut self, field: &str, node: &dyn Block) {
+        let mut block = Open::default();
+        match node.timing().pop() {
+            Some(info) => (block.name, block.purpose) = (info.name, info.clock),
+            None => block.name = names::flatten(field.split('$').next().unwrap_or(field)),
+        }
+        let path = self.innermost().path(field);
+        self.open.push((path, block));
     }
 
     fn visit_start_namespace(&mut self, name: &str, _: &dyn Block) {
@@ -194,21 +216,15 @@ impl Probe for Library {
         self.innermost().interfaces.pop();
     }
 
-    fn visit_end_scope(&mut self, field: &str, node: &dyn Block) {
+    fn visit_end_scope(&mut self, _: &str, node: &dyn Block) {
         let (path, block) = self.open.pop().expect("scopes nest");
         if self.error.is_some() {
             return;
         }
-        let (name, purpose) = match node.timing().pop() {
-            Some(info) => (info.name, info.clock),
-            None => {
-                let stem = field.split('$').next().unwrap_or(field);
-                (names::flatten(stem), String::new())
-            }
-        };
+        let name = block.name.clone();
         let child = match name.as_str() {
             REGISTER => Ok(Child::Register(block.fields)),
-            _ => (self.compile(&name, &purpose, block, node.hdl())).map(Child::Module),
+            _ => (self.compile(&path, block, node.hdl())).map(Child::Module),
         };
         match child {
             Ok(child) => self.innermost().children.push((path, child)),

@@ -13,7 +13,7 @@ use rust_hdl::core::ast::{
 use super::Fault;
 use super::expr::{Expr, Kind};
 use super::netlist::{NetId, Netlist, Role};
-use super::process::{Process, Statement};
+use super::process::Process;
 use super::scope::{Meaning, Scope};
 
 /// What one branch of the kernel has assigned so far.
@@ -51,7 +51,7 @@ pub(super) fn run(
     for (id, net) in kernel.netlist.nets.iter_mut().enumerate() {
         if matches!(net.role, Role::Output | Role::Local | Role::ToChild) {
             net.process = match processes.remove(&id) {
-                Some(process) if process.is_complete() => process.simplified(),
+                Some(process) if process.is_complete() => process,
                 Some(_) => return Err(Fault::Latch(net.path.clone())),
                 None => return Err(Fault::Undriven(net.path.clone())),
             };
@@ -150,7 +150,7 @@ impl Kernel<'_> {
             let (from, to) = (low.max(bottom), (low + width).min(bottom + own.width));
             if from < to {
                 let part = self.name_selections(&value.slice(from - low, to - from))?;
-                (self.process(net)).push(Statement::Assign(own.splice(from - bottom, &part)));
+                self.process(net).assign(own.splice(from - bottom, &part));
                 self.assigned.push(net);
             }
             bottom += own.width;
@@ -206,14 +206,9 @@ impl Kernel<'_> {
         let arms = bodies.into_iter().map(|body| self.branch(body));
         let mut arms = arms.collect::<Result<Vec<_>, _>>()?;
         for net in assigned_in(&arms) {
-            let mut bodies: Vec<_> = arms.iter_mut().map(|arm| take(arm, net)).collect();
-            // Rust has checked that some arm matches, so without `_` any arm can be the default.
-            let default = if bodies.len() == labels.len() && bodies.iter().any(Process::is_empty) {
-                Process::default()
-            } else {
-                bodies.pop().unwrap_or_default()
-            };
-            (self.process(net)).push_case(&selector, labels.iter().cloned().zip(bodies), default);
+            // Rust has checked that some arm matches, so without `_` the last can be the default.
+            let bodies = arms.iter_mut().map(|arm| take(arm, net)).collect();
+            self.process(net).push_case(&selector, &labels, bodies);
         }
         Ok(())
     }
@@ -244,8 +239,7 @@ impl Kernel<'_> {
             process = self.version(net, level)?.into();
         }
         process.append(take(&mut self.branches[level], net));
-        let process = process.simplified();
-        let value = match process.as_assignment() {
+        let value = match process.clone().simplified().as_assignment() {
             Some(value) if value.size == 1 => value.clone(),
             _ => self.define(Role::Version(net), self.netlist.nets[net].width, process),
         };

@@ -14,9 +14,9 @@ pub(super) struct Layout {
     length: usize,
 }
 
-impl From<String> for Layout {
-    fn from(text: String) -> Self {
-        Self::list(Vec::new(), "").within(&text, "")
+impl<T: AsRef<str>> From<T> for Layout {
+    fn from(text: T) -> Self {
+        Self::list(Vec::new(), "").within(text.as_ref(), "")
     }
 }
 

@@ -1,6 +1,6 @@
 //! Verilog identifiers: which are legal, and how to keep them apart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 /// IEEE 1800-2017's keywords, which include Verilog's, then those that Icarus and Verilator add.
@@ -107,26 +107,24 @@ pub(super) fn parameter(label: &str) -> String {
     name
 }
 
-/// Hands out names, each once.
+/// Hands out names, each once. It keeps the last suffix given to each.
 #[derive(Default)]
-pub(super) struct Namer(BTreeSet<String>);
+pub(super) struct Namer(BTreeMap<String, usize>);
 
 impl Namer {
     pub(super) fn is_free(&self, name: &str) -> bool {
-        !is_keyword(name) && !self.0.contains(name)
+        !is_keyword(name) && !self.0.contains_key(name)
     }
 
     /// `wanted` itself if it is free; else with `_` after a keyword, or `_2`, `_3`... after a clash.
     pub(super) fn claim(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        if is_keyword(wanted) {
-            name.push('_');
+        let plain = wanted.to_owned() + if is_keyword(wanted) { "_" } else { "" };
+        let mut name = plain.clone();
+        while self.0.contains_key(&name) {
+            let suffix = self.0.entry(plain.clone()).and_modify(|last| *last += 1);
+            name = format!("{wanted}_{}", suffix.or_default());
         }
-        let mut suffix = 1;
-        while !self.0.insert(name.clone()) {
-            suffix += 1;
-            name = format!("{wanted}_{suffix}");
-        }
+        self.0.insert(name.clone(), 1);
         name
     }
 

@@ -1,10 +1,12 @@
 //! One module's nets, registers and instances.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::expr::{Expr, Kind};
 use super::hierarchy::Compiled;
-use super::process::Process;
+use super::process::{Process, Write};
+use super::statement::Body;
 
 pub(super) type NetId = usize;
 
@@ -42,6 +44,8 @@ pub(super) struct Register {
     pub(super) d: NetId,
     pub(super) q: NetId,
     pub(super) reset: Option<(NetId, Expr)>,
+    /// If set, `d` is not declared, and these statements assign `q` at the clock edge.
+    pub(super) writes: Option<Body<Write>>,
 }
 
 pub(super) struct Instance {
@@ -79,6 +83,11 @@ impl Netlist {
         Expr::net(net, self.nets[net].width)
     }
 
+    /// What drives an input of a child or of a register.
+    pub(super) fn source(&self, net: NetId) -> Expr {
+        (self.nets[net].stands_for.clone()).unwrap_or_else(|| self.expr(net))
+    }
+
     pub(super) fn ports(&self) -> impl Iterator<Item = NetId> {
         (0..self.nets.len())
             .filter(|&net| matches!(self.nets[net].role, Role::Input | Role::Output))
@@ -88,11 +97,22 @@ impl Netlist {
         (self.nets[net].process).for_each_expr(&mut |expr| expr.for_each_net(visit));
     }
 
-    /// Removes the nets that only carry a value from one name to another.
-    pub(super) fn drop_copies(&mut self) {
+    /// Tidies each process, and removes the nets that only carry a value from one name to another.
+    pub(super) fn simplify(&mut self) {
         let mut read = vec![false; self.nets.len()];
         for net in 0..self.nets.len() {
             self.for_each_read(net, &mut |source| read[source] = true);
+        }
+        let position: BTreeMap<_, _> = self.order.iter().zip(0..).collect();
+        self.registers.sort_by_key(|register| position[&register.d]);
+        for register in self.registers.iter_mut().filter(|r| !read[r.d]) {
+            register.writes = self.nets[register.d].process.register_writes(register.q);
+        }
+        let folded: BTreeSet<_> = self.folded().collect();
+        for (id, net) in self.nets.iter_mut().enumerate() {
+            if !folded.contains(&id) {
+                net.process = std::mem::take(&mut net.process).simplified();
+            }
         }
         for (net, read) in read.into_iter().enumerate() {
             let Some(value) = self.nets[net].process.as_assignment().cloned() else {
@@ -113,8 +133,13 @@ impl Netlist {
         }
     }
 
-    /// Which nets reach a port, a register or an instance.
-    pub(super) fn live(&self) -> Vec<bool> {
+    /// The `d` of each register that is written without it.
+    fn folded(&self) -> impl Iterator<Item = NetId> {
+        (self.registers.iter().filter(|r| r.writes.is_some())).map(|register| register.d)
+    }
+
+    /// Which nets reach a port, a register or an instance, and are not folded into a register.
+    pub(super) fn needed(&self) -> Vec<bool> {
         let mut pending: Vec<_> = self.ports().collect();
         pending.extend(self.instances.iter().flat_map(|instance| &instance.nets));
         for register in &self.registers {
@@ -130,6 +155,7 @@ impl Netlist {
                 }
             }
         }
+        self.folded().for_each(|net| live[net] = false);
         live
     }
 }

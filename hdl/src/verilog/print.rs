@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::expr::{Expr, Kind};
-use super::layout::{INDENT, Layout};
+use super::expr::Expr;
+use super::layout::Layout;
 use super::names::Namer;
-use super::netlist::{Instance, NetId, Netlist, Register, Role};
+use super::netlist::{Instance, NetId, Netlist, Role};
 use super::parameters::Parameters;
-use super::process::{Process, Statement};
 use super::syntax::{Syntax, number, range};
 use super::{Port, PortDirection};
 
@@ -79,10 +78,6 @@ pub(super) fn module(name: String, purpose: &str, netlist: &Netlist) -> Draft {
     }
 }
 
-fn line(out: &mut String, depth: usize, text: &str) {
-    Layout::from(text.to_owned()).write_line(out, depth);
-}
-
 /// `(a, b);` with an item on each line.
 fn bracketed(items: Vec<Layout>) -> String {
     let mut out = String::from("(\n");
@@ -104,8 +99,8 @@ impl<'a> Syntax<'a> {
         for net in ports {
             names[net] = namer.claim_port(&netlist.nets[net].name);
         }
-        for ((name, net), live) in names.iter_mut().zip(&netlist.nets).zip(netlist.live()) {
-            if live && name.is_empty() && net.stands_for.is_none() {
+        for ((name, net), needed) in names.iter_mut().zip(&netlist.nets).zip(netlist.needed()) {
+            if needed && name.is_empty() && net.stands_for.is_none() {
                 // `count_reg` says more than `count_2` beside an output `count`.
                 *name = match net.role {
                     Role::State if !namer.is_free(&net.name) => {
@@ -187,156 +182,12 @@ impl<'a> Syntax<'a> {
             .collect()
     }
 
-    fn logic(&mut self) -> String {
-        let mut out = String::new();
-        let mut after_always = false;
-        for &net in &self.netlist.order {
-            let process = &self.netlist.nets[net].process;
-            if process.is_empty() || self.names[net].is_empty() {
-                continue;
-            }
-            self.own = net;
-            let always = process.as_assignment().is_none();
-            if (always || after_always) && !out.is_empty() {
-                out.push('\n');
-            }
-            after_always = always;
-            if let Some(value) = process.as_assignment() {
-                let open = format!("assign {} = ", self.names[net]);
-                self.expr(value).within(&open, ";").write_line(&mut out, 0);
-            } else {
-                out += "always @* begin\n";
-                self.statements(&mut out, 1, process);
-                out += "end\n";
-            }
-        }
-        out
-    }
-
-    /// An assignment that keeps all but one run of bits is written as one to that run.
-    fn assignment(&mut self, value: &Expr) -> Layout {
-        let mut parts = value.parts();
-        let (mut low, mut top) = (0, value.width);
-        let kept = |part: &Expr, at| part.source().0.kind == Kind::Own && part.source().1 == at;
-        if let [high, rest @ ..] = parts
-            && !rest.is_empty()
-            && kept(high, top - high.width)
-        {
-            (top, parts) = (top - high.width, rest);
-        }
-        if let [rest @ .., last] = parts
-            && !rest.is_empty()
-            && kept(last, 0)
-        {
-            (low, parts) = (last.width, rest);
-        }
-        let open = self.select(self.own, low, top - low) + " = ";
-        self.expr(&Expr::concat(parts.to_vec())).within(&open, ";")
-    }
-
-    fn statements(&mut self, out: &mut String, depth: usize, process: &Process) {
-        for statement in process.statements() {
-            match statement {
-                Statement::Assign(value) => self.assignment(value).write_line(out, depth),
-                Statement::If(test, yes, no) => self.conditional(out, depth, "if (", test, yes, no),
-                Statement::Case(selector, arms, default) => {
-                    self.expr(selector)
-                        .within("case (", ")")
-                        .write_line(out, depth);
-                    for (labels, arm) in arms {
-                        let labels = labels.iter().map(|label| self.expr(label)).collect();
-                        let head = Layout::list(labels, ",").within("", ":");
-                        self.guarded(out, depth + 1, head, arm);
-                    }
-                    self.guarded(out, depth + 1, "default:".to_owned().into(), default);
-                    line(out, depth, "endcase");
-                }
-            }
-        }
-    }
-
-    fn conditional(
-        &mut self,
-        out: &mut String,
-        depth: usize,
-        open: &str,
-        test: &Expr,
-        yes: &Process,
-        no: &Process,
-    ) {
-        let head = self.expr(test).within(open, ")");
-        self.guarded(out, depth, head, yes);
-        match no.statements() {
-            [] => {}
-            [Statement::If(test, yes, no)] => {
-                self.conditional(out, depth, "else if (", test, yes, no)
-            }
-            _ => self.guarded(out, depth, "else".to_owned().into(), no),
-        }
-    }
-
-    /// `head` and then `body`, which shares its line if it is one assignment.
-    fn guarded(&mut self, out: &mut String, depth: usize, head: Layout, body: &Process) {
-        if body.is_empty() {
-            head.within("", " ;").write_line(out, depth);
-        } else if let Some(value) = body.as_assignment() {
-            let assignment = self.assignment(value);
-            Layout::list(vec![head, assignment], "").write_line(out, depth);
-        } else {
-            head.within("", " begin").write_line(out, depth);
-            self.statements(out, depth + 1, body);
-            line(out, depth, "end");
-        }
-    }
-
-    /// The registers by what drives one of their inputs, leaving out those that lack it.
-    fn grouped(
-        &self,
-        registers: impl IntoIterator<Item = &'a Register>,
-        input: impl Fn(&Register) -> Option<NetId>,
-    ) -> Vec<(NetId, Vec<&'a Register>)> {
-        let mut groups = BTreeMap::new();
-        for register in registers {
-            if let Some(net) = input(register) {
-                let group = groups
-                    .entry(self.declared(net))
-                    .or_insert((net, Vec::new()));
-                group.1.push(register);
-            }
-        }
-        groups.into_values().collect()
-    }
-
-    fn registers(&mut self) -> String {
-        let mut out = String::new();
-        for (clk, registers) in self.grouped(&self.netlist.registers, |r| Some(r.clk)) {
-            let head = self.input(clk).within("always @(posedge ", ") begin");
-            head.write_line(&mut out, 0);
-            for register in &registers {
-                let open = format!("{} <= ", self.names[register.q]);
-                (self.input(register.d).within(&open, ";")).write_line(&mut out, 1);
-            }
-            for (rst, registers) in self.grouped(registers, |r| Some(r.reset.as_ref()?.0)) {
-                (self.input(rst).within("if (", ") begin")).write_line(&mut out, 1);
-                for register in registers {
-                    if let Some((_, value)) = &register.reset {
-                        let open = format!("{} <= ", self.names[register.q]);
-                        self.expr(value).within(&open, ";").write_line(&mut out, 2);
-                    }
-                }
-                out += &format!("{INDENT}end\n");
-            }
-            out += "end\n";
-        }
-        out
-    }
-
     fn instance(&mut self, instance: &Instance) -> (usize, String) {
         let name = self.namer.claim(&instance.name);
         let ports = instance.block.ports.iter().zip(&instance.nets);
         let connections = ports.map(|(port, &net)| {
             let value = match port.direction {
-                PortDirection::Input => self.input(net),
+                PortDirection::Input => self.expr(&self.netlist.source(net)),
                 PortDirection::Output => self.names[self.declared(net)].clone().into(),
             };
             value.within(&format!(".{}(", port.name), ")")
@@ -347,7 +198,7 @@ impl<'a> Syntax<'a> {
 
     /// Gathers the bits that nothing reads, in the form that Verilator's manual suggests.
     fn unused(&mut self) -> String {
-        let mut parts = vec![Layout::from("1'b0".to_owned())];
+        let mut parts = vec![Layout::from("1'b0")];
         for net in self.declared_nets() {
             let mut top = self.read[net].len();
             for run in self.read[net].chunk_by(|a, b| a == b).rev() {

@@ -91,7 +91,13 @@ impl Scope {
             })
         });
         let reset = reset.map(|value| (rst, value));
-        netlist.registers.push(Register { clk, d, q, reset });
+        netlist.registers.push(Register {
+            clk,
+            d,
+            q,
+            reset,
+            writes: None,
+        });
     }
 
     /// Returns the net on each port.

@@ -70,14 +70,6 @@ impl Syntax<'_> {
         self.select(net, low, width)
     }
 
-    /// What drives an input of a child or of a register.
-    pub(super) fn input(&mut self, net: NetId) -> Layout {
-        match &self.netlist.nets[net].stands_for {
-            Some(value) => self.expr(value),
-            None => self.expr(&self.netlist.expr(net)),
-        }
-    }
-
     pub(super) fn expr(&mut self, expr: &Expr) -> Layout {
         let operands = &expr.operands;
         match &expr.kind {

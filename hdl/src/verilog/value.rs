@@ -34,7 +34,7 @@ impl Value {
         }
     }
 
-    /// The bits that it needs. A negative number fits any width, as `!0` does.
+    /// The bits that it needs. A negative number takes any width.
     pub(super) fn width(&self) -> usize {
         match self {
             Self::Number(number) if number.sign() == Sign::Minus => 1,
@@ -167,7 +167,10 @@ fn replace_bit(whole: &Expr, position: &Expr, bit: &Expr) -> Expr {
 
 fn unary(op: &VerilogOpUnary, value: Value) -> Value {
     match (op, value) {
-        (VerilogOpUnary::Not, Value::Number(number)) => Value::Number(!number),
+        // Beside `Bits` of any width, a number is a `u64`.
+        (VerilogOpUnary::Not, Value::Number(number)) => {
+            Value::Number(wrap(&!number, LITERAL_BITS).into())
+        }
         (VerilogOpUnary::Not, Value::Bits(expr, signed)) => Value::Bits(expr.not(), signed),
         (VerilogOpUnary::Neg, value) => binary(&Value::Number(BigInt::ZERO), Op::Sub, &value),
         (VerilogOpUnary::All, value) => value.alone().reduce(Reduction::All).into(),

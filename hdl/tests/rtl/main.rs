@@ -5,6 +5,5 @@ mod cells;
 mod cpu;
 mod engine;
 mod network;
-mod parameters;
 mod support;
 mod timer;

@@ -80,16 +80,12 @@ fn zeroed(module: &str) -> String {
                         {name}[zeroed_word] = 0;\n"
                 );
             }
-            ["reg" | "output", .., name] if is_clocked(module, name) => {
+            // Combinational ones stay unknown, so that an `always @*` that never runs is seen.
+            ["reg", .., name] if !module.contains(&format!(" {name} = ")) => {
                 initial += &format!("{name} = 0;\n");
             }
             _ => {}
         }
     }
     module.replace("\nendmodule", &format!("\n{initial}end\nendmodule"))
-}
-
-/// Others are left unknown, so that an `always @*` that never runs is seen.
-fn is_clocked(module: &str, name: &str) -> bool {
-    module.contains(&format!("\n    {name} <= ")) || module.contains(&format!(") {name} <= "))
 }
