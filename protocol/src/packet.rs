@@ -7,7 +7,7 @@ use crate::words::{length, route, terms, window};
 use crate::{Key, PACKET_BYTES, Rank, VERSION};
 
 /// The words of a packet that come before its payload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Header {
     /// The rank that consumes the packet.
     pub destination: Rank,
@@ -21,7 +21,7 @@ pub struct Header {
 }
 
 /// What a packet says. [`Kind`] explains each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Body {
     Offer(Offer),
@@ -39,7 +39,7 @@ pub enum Body {
 }
 
 /// A message's envelope, and the terms on which it is offered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Offer {
     /// Its context and tag.
     pub key: Key,
@@ -56,7 +56,7 @@ pub struct Offer {
 }
 
 /// Why some words are no header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Malformed {
     /// They end too soon.
     Short,

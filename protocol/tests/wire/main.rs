@@ -1,0 +1,6 @@
+//! Tests of the wire protocol.
+
+mod fields;
+mod manual;
+mod model;
+mod packets;
