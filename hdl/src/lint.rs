@@ -171,7 +171,7 @@ fn is_arithmetic(op: &BinOp) -> bool {
 #[derive(Default)]
 struct Lint {
     found: Vec<(Span, Trap)>,
-    /// The fields that this file declares as a `Constant`.
+    /// The fields that this file declares as constants.
     constants: BTreeSet<String>,
     in_bound: bool,
 }
@@ -202,7 +202,7 @@ impl Lint {
                     TokenTree::Punct(_),
                     TokenTree::Ident(kind),
                     ..,
-                ] if kind == "Constant" => {
+                ] if kind == "Constant" || kind == "Fixed" => {
                     self.constants.insert(field.to_string());
                 }
                 [TokenTree::Group(body), ..] if marked && body.delimiter() == Delimiter::Brace => {
@@ -265,12 +265,12 @@ impl Visit<'_> for Lint {
                 self.in_bound = false;
                 return;
             }
-            // Rust itself computes a bound, and the back end an element's index, without loss.
-            Expr::MethodCall(e) if self.in_bound && e.method == "val" => {
-                if !self.is_constant(&e.receiver) {
-                    self.refuse(e.span(), Trap::VariableBound);
-                }
+            Expr::MethodCall(e)
+                if self.in_bound && e.method == "val" && !self.is_constant(&e.receiver) =>
+            {
+                self.refuse(e.span(), Trap::VariableBound)
             }
+            // Rust itself computes a bound, and the back end an element's index, without loss.
             _ if self.in_bound => {}
             Expr::Index(e) => return self.visit_expr(&e.expr),
 

@@ -234,7 +234,8 @@ impl Expr {
 
     /// `width` bits from a variable position up, with zeros past the top.
     pub(super) fn index(&self, position: &Expr, width: usize) -> Self {
-        if position.value().is_none() && position.largest() + width <= self.width.into() {
+        let folds = self.is_zero() || position.value().is_some();
+        if !folds && position.largest() + width <= self.width.into() {
             let position = position.slice(0, clog2(self.width));
             Self::new(Kind::Index, width, vec![self.clone(), position])
         } else {

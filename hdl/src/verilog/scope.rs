@@ -60,7 +60,7 @@ impl Scope {
         }
         for (path, child) in children {
             match child {
-                Child::Register(fields) => scope.add_register(&mut netlist, path, fields),
+                Child::Register(fields) => scope.add_register(&mut netlist, path, fields)?,
                 Child::Module(block) => {
                     let instance = Instance {
                         name: flatten(path) + "_inst",
@@ -74,9 +74,20 @@ impl Scope {
         Ok((scope, netlist))
     }
 
-    fn add_register(&mut self, netlist: &mut Netlist, path: &str, fields: &[Field]) {
-        let [clk, rst, d, q] = self.add_child(netlist, path, fields, Role::State)[..] else {
-            return; // It holds no bits.
+    fn add_register(
+        &mut self,
+        netlist: &mut Netlist,
+        path: &str,
+        fields: &[Field],
+    ) -> Result<(), Fault> {
+        let [clk, rst, d, q] = match self.add_child(netlist, path, fields, Role::State)[..] {
+            [clk, rst, d, q] => [clk, rst, d, q],
+            [_, _] => return Ok(()), // It holds no bits.
+            _ => {
+                return Err(Fault::Unsupported(format!(
+                    "`{path}` holds a `Domain`; use a `Reg<Bit>` for each half"
+                )));
+            }
         };
         netlist.nets[q].name = flatten(path);
         netlist.nets[d].name = flatten(path) + "_next";
@@ -98,6 +109,7 @@ impl Scope {
             reset,
             writes: None,
         });
+        Ok(())
     }
 
     /// Returns the net on each port.

@@ -101,7 +101,12 @@ impl Syntax<'_> {
                 let sides = operands
                     .iter()
                     .map(|e| self.expr(e).within("$signed(", ")"));
-                Layout::list(sides.collect(), symbol(*op, expr.width))
+                let both = Layout::list(sides.collect(), symbol(*op, expr.width));
+                match op {
+                    // Else it could be a negative index, or a neighbour could take its signs away.
+                    Op::SignedMul => both.within("$unsigned(", ")"),
+                    _ => both,
+                }
             }
             Kind::Binary(op) => {
                 let mut terms = Vec::new();
@@ -148,8 +153,7 @@ impl Syntax<'_> {
     /// In brackets, unless it binds tighter than every binary operator.
     fn operand(&mut self, expr: &Expr) -> Layout {
         match expr.kind {
-            // An unsigned neighbour would make the operands unsigned, and the multiplier larger.
-            Kind::Binary(Op::SignedMul) => self.expr(expr).within("$unsigned(", ")"),
+            Kind::Binary(Op::SignedMul) => self.expr(expr),
             Kind::Binary(_) | Kind::Mux | Kind::Reduce(_) => self.expr(expr).within("(", ")"),
             _ => self.expr(expr),
         }

@@ -24,6 +24,8 @@ const NAMES: [&str; TARGETS + REGISTERS + INPUTS] = [
 const TARGETS: usize = OUTPUTS + REGISTERS;
 
 type Word = Bits<WIDTH>;
+type Operator = fn(u64, u64) -> u64;
+type Relation = fn(&i64, &i64) -> bool;
 type Values = [u64; NAMES.len()];
 
 /// A part of a kernel: the tree that `#[hdl_gen]` would build, and what Rust would do.
@@ -129,7 +131,7 @@ impl Generator {
         let other = self.0.usize(1..=WIDTH + 4);
         match self.0.u8(..if width == 1 { 16 } else { 10 }) {
             0..3 => {
-                let operators: [(_, fn(u64, u64) -> u64); 5] = [
+                let operators: [(_, Operator); 5] = [
                     (Op::Add, u64::wrapping_add),
                     (Op::Sub, u64::wrapping_sub),
                     (Op::BitAnd, |a, b| a & b),
@@ -208,7 +210,7 @@ impl Generator {
     }
 
     fn comparison(&mut self, width: usize, depth: usize) -> Value {
-        let relations: [(_, fn(&i64, &i64) -> bool); 6] = [
+        let relations: [(_, Relation); 6] = [
             (Op::Eq, i64::eq),
             (Op::Ne, i64::ne),
             (Op::Lt, i64::lt),

@@ -55,6 +55,7 @@ struct Traps {
     extended: Signal<Out, Signed<16>>,
     narrowed: Signal<Out, Signed<4>>,
     square: Signal<Out, Signed<32>>,
+    at_product: Signal<Out, Bit>,
     negative: Signal<Out, Bit>,
     matched: Signal<Out, Bits<2>>,
     bit_of_sum: Signal<Out, Bit>,
@@ -101,6 +102,10 @@ impl Logic for Traps {
         self.extended.next = bit_cast_signed::<16, 8>(signed_cast(self.x.val()));
         self.narrowed.next = bit_cast_signed::<4, 16>(-self.s.val());
         self.square.next = self.s.val() * self.extended.val();
+        self.at_product.next = self
+            .x
+            .val()
+            .get_bit(bit_cast::<3, 32>(unsigned_cast(self.s.val() * self.extended.val())).index());
         self.negative.next = self.s.val() < (-3).into();
 
         match self.x.val().index() {
