@@ -1,5 +1,8 @@
 //! rankwire's hardware blocks in rust-hdl, and their Verilog back end.
 
+// Its cure is a match guard, which `#[hdl_gen]` drops.
+#![allow(clippy::collapsible_match)]
+
 pub mod cells;
 pub mod cpu;
 pub mod engine;
