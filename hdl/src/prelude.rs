@@ -3,7 +3,7 @@
 pub use rust_hdl::core::prelude::*;
 pub use rust_hdl::prelude::dff_setup;
 
-pub use crate::cells::{Domain, LutRam, Ram, Reg};
+pub use crate::cells::{Domain, LutRam, Parameter, Ram, Reg};
 pub use crate::fields::{Fields, Kinds, Operations, Outcomes};
 pub use crate::verilog_module;
 

@@ -3,6 +3,7 @@
 mod arbiter;
 mod domain;
 mod fifo;
+mod parameter;
 mod ram;
 mod reg;
 mod skid;
@@ -11,6 +12,7 @@ pub use arbiter::Arbiter;
 pub use domain::Domain;
 pub(crate) use domain::Edge;
 pub use fifo::Fifo;
+pub use parameter::Parameter;
 pub use ram::{LutRam, Ram};
 pub use reg::Reg;
 pub use skid::Skid;

@@ -46,6 +46,13 @@ impl<const WIDTH: usize, const ADDRESS: usize> Ram<WIDTH, ADDRESS> {
     }
 }
 
+/// A word for every address.
+impl<const WIDTH: usize, const ADDRESS: usize> Default for Ram<WIDTH, ADDRESS> {
+    fn default() -> Self {
+        Self::new(1 << ADDRESS)
+    }
+}
+
 impl<const WIDTH: usize, const ADDRESS: usize> Logic for Ram<WIDTH, ADDRESS> {
     verilog_module!(
         "ram",
@@ -112,6 +119,13 @@ impl<const WIDTH: usize, const ADDRESS: usize> LutRam<WIDTH, ADDRESS> {
             _words: Words::new(depth, ADDRESS),
             _edge: Edge::default(),
         }
+    }
+}
+
+/// A word for every address.
+impl<const WIDTH: usize, const ADDRESS: usize> Default for LutRam<WIDTH, ADDRESS> {
+    fn default() -> Self {
+        Self::new(1 << ADDRESS)
     }
 }
 
