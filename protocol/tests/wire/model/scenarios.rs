@@ -103,4 +103,58 @@ scenarios! {
             .sender(Processor { lanes: 1 }, &[long(1), long(2)])
             .receiver(Processor { lanes: 1 }, &[tag(2), ANY])
     }
+
+    a_refusal_by_one_rank_holds_up_no_other: fn managed_fan_out() {
+        let paths = &[FINISHED, RESTARTED];
+        Scenario { paths, buffers: 1, ..Scenario::default() }
+            .sender(Processor { lanes: 1 }, &[short(1), short(2), short(1).to(1), short(2).to(1)])
+            .receiver(Engine { lanes: 1 }, &[tag(2), ANY])
+            .receiver(Engine { lanes: 1 }, &[tag(2), ANY])
+    }
+
+    a_stalled_engine_holds_up_no_other_sender: fn mixed_senders() {
+        let paths = &[FINISHED, EVICTED, RESTARTED];
+        Scenario { paths, ..Scenario::default() }
+            .sender(Engine { lanes: 1 }, &[long(1).stalling()])
+            .sender(Processor { lanes: 1 }, &[short(1)])
+            .receiver(Processor { lanes: 1 }, &[ANY.sent_by(0), ANY])
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn larger_systems_keep_every_promise() {
+    let tables = |envelopes, buffers| Scenario {
+        envelopes,
+        buffers,
+        paths: &[FINISHED],
+        ..Scenario::default()
+    };
+    let stalled = short(1).stalling();
+    verify([tables(1, 1)
+        .sender(
+            Engine { lanes: 2 },
+            &[short(1), short(2), short(2), short(2)],
+        )
+        .receiver(Processor { lanes: 2 }, &[tag(2), tag(2), tag(1), ANY])]);
+    verify([tables(2, 0)
+        .sender(Engine { lanes: 3 }, &[stalled, stalled, stalled])
+        .receiver(Processor { lanes: 2 }, &[ANY, ANY, ANY])]);
+    verify([Scenario {
+        lossy: true,
+        ..tables(1, 1)
+    }
+    .sender(Processor { lanes: 2 }, &[short(1), long(2), short(2)])
+    .receiver(Processor { lanes: 1 }, &[tag(2), tag(2), ANY])]);
+    verify([tables(1, 0)
+        .sender(Engine { lanes: 1 }, &[stalled])
+        .sender(Processor { lanes: 1 }, &[long(1), short(2)])
+        .receiver(Processor { lanes: 1 }, &[ANY.sent_by(0), tag(2), ANY])]);
+    verify([tables(1, 1)
+        .sender(Processor { lanes: 1 }, &[short(1), short(2)])
+        .sender(Processor { lanes: 1 }, &[short(2), short(1)])
+        .receiver(
+            Processor { lanes: 1 },
+            &[tag(2).sent_by(0), tag(1).sent_by(1), ANY, ANY],
+        )]);
 }
