@@ -11,7 +11,8 @@ pub const MEMORY_GRAIN: u32 = 1024;
 /// The first of the tile's registers. They fill the top 2 KiB, which `x0` reaches as a base.
 pub const IO_BASE: u32 = 0xFFFF_F800;
 
-/// `mstacklimit`: an instruction that leaves `sp` below it raises [`Cause::StackOverflow`].
+/// `mstacklimit`: while it is not zero, an instruction that writes `sp` with a value below it, or
+/// a negative one, raises [`Cause::StackOverflow`].
 pub const CSR_STACK_LIMIT: u16 = 0x7C0;
 /// `mcodelimit`: a store below it raises [`Cause::StoreFault`]. While it is not zero, a load below
 /// [`NULL_GUARD`] raises [`Cause::LoadFault`].

@@ -1,4 +1,4 @@
-//! Arithmetic, logic, shifts and branch conditions, each within the execute stage's one cycle.
+//! Arithmetic, logic, shifts, addresses and branch conditions, each within the execute stage's one cycle.
 
 use super::immediate::Opcode;
 use crate::prelude::*;

@@ -11,7 +11,7 @@ use crate::prelude::*;
 pub(super) struct CsrFile {
     pub(super) clock: Signal<In, Domain>,
     pub(super) cycles: Signal<In, Bits<64>>,
-    pub(super) interrupt: Signal<In, Bit>,
+    pub(super) irq: Signal<In, Bit>,
     pub(super) retired: Signal<In, Bit>,
 
     /// The instruction being decoded, taken on `advance`.
@@ -121,9 +121,7 @@ impl Logic for CsrFile {
             Csr::InterruptEnable => {
                 self.old.next = self.old.val().replace_bit(11, self.meie.q.val())
             }
-            Csr::InterruptPending => {
-                self.old.next = self.old.val().replace_bit(11, self.interrupt.val())
-            }
+            Csr::InterruptPending => self.old.next = self.old.val().replace_bit(11, self.irq.val()),
             Csr::TrapVector => self.old.next = bit_cast::<32, 30>(self.mtvec.q.val()) << 2,
             Csr::Scratch => self.old.next = self.mscratch.q.val(),
             Csr::ExceptionPc => self.old.next = bit_cast::<32, 30>(self.mepc.q.val()) << 2,
@@ -199,14 +197,13 @@ impl Logic for CsrFile {
         }
         self.status_mie.d.next = self.next_mie.val();
         self.meie.d.next = self.next_meie.val();
-        self.preempting.d.next =
-            self.next_mie.val() && self.next_meie.val() && self.interrupt.val();
+        self.preempting.d.next = self.next_mie.val() && self.next_meie.val() && self.irq.val();
 
         self.handler.next = self.mtvec.q.val();
         self.resume.next = self.mepc.q.val();
         self.stack_limit.next = self.mstacklimit.q.val();
         self.code_limit.next = self.mcodelimit.q.val();
-        self.wake.next = self.meie.q.val() && self.interrupt.val();
+        self.wake.next = self.meie.q.val() && self.irq.val();
         self.preempt.next = self.preempting.q.val();
     }
 }

@@ -69,6 +69,8 @@ pub(super) struct Decoder {
     is_addi: Signal<Local, Bit>,
 
     held_kind: Reg<Kind>,
+    /// Kept apart from the kind, as it is the last thing that decoding learns.
+    held_csr_allowed: Reg<Bit>,
     held_cause: Reg<Exception>,
     held_funct3: Reg<Bits<3>>,
     held_immediate: Reg<Bits<32>>,
@@ -87,6 +89,7 @@ impl Logic for Decoder {
             self,
             clock,
             held_kind,
+            held_csr_allowed,
             held_cause,
             held_funct3,
             held_immediate,
@@ -158,9 +161,7 @@ impl Logic for Decoder {
             }
             Opcode::System => {
                 if (self.function.val() & 3) != 0 {
-                    if self.csr_allowed.val() {
-                        self.decoded.next = Kind::Csr;
-                    }
+                    self.decoded.next = Kind::Csr;
                 } else if self.instruction.val().get_bits::<13>(7) == 0 {
                     match self.instruction.val().get_bits::<12>(20).index() {
                         0x000 => self.raised.next = Exception::EnvironmentCall,
@@ -191,6 +192,7 @@ impl Logic for Decoder {
 
         if self.advance.val() {
             self.held_kind.d.next = self.decoded.val();
+            self.held_csr_allowed.d.next = self.csr_allowed.val();
             self.held_cause.d.next = self.raised.val();
             self.held_funct3.d.next = self.function.val();
             self.held_immediate.d.next = self.fields.value.val();
@@ -220,6 +222,9 @@ impl Logic for Decoder {
         }
 
         self.kind.next = self.held_kind.q.val();
+        if self.held_kind.q.val() == Kind::Csr && !self.held_csr_allowed.q.val() {
+            self.kind.next = Kind::Trap;
+        }
         self.cause.next = self.held_cause.q.val();
         self.funct3.next = self.held_funct3.q.val();
         self.immediate.next = self.held_immediate.q.val();

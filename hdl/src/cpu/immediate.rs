@@ -23,7 +23,7 @@ pub(super) enum Opcode {
 pub(super) struct Immediate {
     pub(super) instruction: Signal<In, Bits<32>>,
     pub(super) opcode: Signal<Out, Opcode>,
-    /// Sign-extended. For a fence it is 4, as a fence runs as a jump to the next instruction.
+    /// Sign-extended. For a fence it is 4, as `fence.i` runs as a jump to the next instruction.
     pub(super) value: Signal<Out, Bits<32>>,
     sign: Signal<Local, Bits<32>>,
     /// Bits 30 to 20, and 11 to 7, each moved down to bit 0.

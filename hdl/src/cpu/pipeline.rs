@@ -23,13 +23,13 @@ use crate::prelude::*;
 /// A pipelined RV32IM processor with machine-mode traps.
 #[derive(LogicBlock, Default)]
 pub struct Core {
-    /// Clock and reset.
+    /// Clock and reset. `io_read` and `io_write` mean nothing while reset is high.
     pub clock: Signal<In, Domain>,
     /// The RAM's bytes: a multiple of 1 KiB up to 256 MiB, constant while running.
     pub memory_size: Signal<In, Bits<32>>,
     /// What `cycle`, `mcycle` and `time` read.
     pub cycles: Signal<In, Bits<64>>,
-    /// The level of `mip.MEIP`. Drive it from a register.
+    /// The interrupt line: the level of `mip.MEIP`. Drive it from a register.
     pub interrupt: Signal<In, Bit>,
     /// The processor is in `wfi`, and nothing in it changes until `interrupt` does.
     pub asleep: Signal<Out, Bit>,
@@ -187,7 +187,7 @@ impl Logic for Core {
 
         // Execute: CSRs and control.
         self.csrs.cycles.next = self.cycles.val();
-        self.csrs.interrupt.next = self.interrupt.val();
+        self.csrs.irq.next = self.interrupt.val();
         self.csrs.execute.next = self.control.go.val() && self.kind.val() == Kind::Csr;
         self.csrs.mret.next = self.control.go.val() && self.kind.val() == Kind::Return;
         self.csrs.funct3.next = self.decoder.funct3.val();

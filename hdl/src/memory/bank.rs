@@ -46,11 +46,10 @@ impl Logic for Bank {
         if !self._edge.rose(self.clock.val()) {
             return;
         }
+        let span = self._words.len().next_power_of_two();
         let word = |row: Bits<28>| {
-            self._words
-                .get(row.index())
-                .map_or(0, |&word| word)
-                .to_bits()
+            let word = self._words.get(row.index() % span);
+            word.map_or(0, |&word| word).to_bits()
         };
         if self.fetch_enable.val() {
             self.fetch_data.next = word(self.fetch_row.val());
@@ -58,7 +57,7 @@ impl Logic for Bank {
         if self.read_enable.val() {
             self.read_data.next = word(self.row.val());
         }
-        if let Some(word) = self._words.get_mut(self.row.val().index())
+        if let Some(word) = self._words.get_mut(self.row.val().index() % span)
             && !self.clock.val().rst
         {
             for lane in (0..4).filter(|&lane| self.strobe.val().get_bit(lane)) {

@@ -5,26 +5,13 @@
 
 use super::BANKS;
 use super::bank::Bank;
+use super::storage_port::StorageServer;
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Banks {
     pub(super) clock: Signal<In, Domain>,
-    pub(super) fetch_enable: Signal<In, Bit>,
-    pub(super) fetch_address: Signal<In, Bits<30>>,
-    pub(super) fetch_data: Signal<Out, Bits<32>>,
-    pub(super) data_enable: Signal<In, Bit>,
-    pub(super) data_address: Signal<In, Bits<30>>,
-    pub(super) store_strobe: Signal<In, Bits<4>>,
-    pub(super) store_data: Signal<In, Bits<32>>,
-    pub(super) load_data: Signal<Out, Bits<32>>,
-    pub(super) read_enable: Signal<In, Bit>,
-    pub(super) read_address: Signal<In, Bits<30>>,
-    pub(super) read_data: Signal<Out, Bits<32>>,
-    pub(super) write_enable: Signal<In, Bit>,
-    pub(super) write_address: Signal<In, Bits<30>>,
-    pub(super) write_strobe: Signal<In, Bits<4>>,
-    pub(super) write_data: Signal<In, Bits<32>>,
+    pub(super) port: StorageServer,
 
     banks: Vec<Bank>,
     numbers: Vec<Constant<Bits<2>>>,
@@ -55,52 +42,53 @@ impl Logic for Banks {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, fetched_from, loaded_from, read_from);
-        self.data_bank.next = self.data_address.val().get_bits::<2>(0);
-        self.read_bank.next = self.read_address.val().get_bits::<2>(0);
-        self.write_bank.next = self.write_address.val().get_bits::<2>(0);
-        if self.fetch_enable.val() {
-            self.fetched_from.d.next = self.fetch_address.val().get_bits::<2>(0);
+        self.data_bank.next = self.port.data_address.val().get_bits::<2>(0);
+        self.read_bank.next = self.port.read_address.val().get_bits::<2>(0);
+        self.write_bank.next = self.port.write_address.val().get_bits::<2>(0);
+        if self.port.fetch_enable.val() {
+            self.fetched_from.d.next = self.port.fetch_address.val().get_bits::<2>(0);
         }
-        if self.data_enable.val() {
+        if self.port.data_enable.val() {
             self.loaded_from.d.next = self.data_bank.val();
         }
-        if self.read_enable.val() {
+        if self.port.read_enable.val() {
             self.read_from.d.next = self.read_bank.val();
         }
 
-        self.fetch_data.next = self.banks[0].fetch_data.val();
-        self.load_data.next = self.banks[0].read_data.val();
-        self.read_data.next = self.banks[0].read_data.val();
+        self.port.fetch_data.next = self.banks[0].fetch_data.val();
+        self.port.load_data.next = self.banks[0].read_data.val();
+        self.port.read_data.next = self.banks[0].read_data.val();
         for k in 1..self.banks.len() {
             if self.fetched_from.q.val() == self.numbers[k].val() {
-                self.fetch_data.next = self.banks[k].fetch_data.val();
+                self.port.fetch_data.next = self.banks[k].fetch_data.val();
             }
             if self.loaded_from.q.val() == self.numbers[k].val() {
-                self.load_data.next = self.banks[k].read_data.val();
+                self.port.load_data.next = self.banks[k].read_data.val();
             }
             if self.read_from.q.val() == self.numbers[k].val() {
-                self.read_data.next = self.banks[k].read_data.val();
+                self.port.read_data.next = self.banks[k].read_data.val();
             }
         }
 
         for k in 0..self.banks.len() {
             self.banks[k].clock.next = self.clock.val();
             // Every bank fetches, as the address comes too late to choose one.
-            self.banks[k].fetch_enable.next = self.fetch_enable.val();
-            self.banks[k].fetch_row.next = self.fetch_address.val().get_bits::<28>(2);
+            self.banks[k].fetch_enable.next = self.port.fetch_enable.val();
+            self.banks[k].fetch_row.next = self.port.fetch_address.val().get_bits::<28>(2);
 
-            self.banks[k].read_enable.next = self.data_enable.val() || self.read_enable.val();
-            self.banks[k].row.next = self.data_address.val().get_bits::<28>(2);
-            self.banks[k].write_data.next = self.store_data.val();
+            self.banks[k].read_enable.next =
+                self.port.data_enable.val() || self.port.read_enable.val();
+            self.banks[k].row.next = self.port.data_address.val().get_bits::<28>(2);
+            self.banks[k].write_data.next = self.port.store_data.val();
             self.banks[k].strobe.next = 0.into();
-            if self.write_enable.val() && self.write_bank.val() == self.numbers[k].val() {
-                self.banks[k].row.next = self.write_address.val().get_bits::<28>(2);
-                self.banks[k].write_data.next = self.write_data.val();
-                self.banks[k].strobe.next = self.write_strobe.val();
-            } else if self.read_enable.val() && self.read_bank.val() == self.numbers[k].val() {
-                self.banks[k].row.next = self.read_address.val().get_bits::<28>(2);
-            } else if self.data_enable.val() && self.data_bank.val() == self.numbers[k].val() {
-                self.banks[k].strobe.next = self.store_strobe.val();
+            if self.port.write_enable.val() && self.write_bank.val() == self.numbers[k].val() {
+                self.banks[k].row.next = self.port.write_address.val().get_bits::<28>(2);
+                self.banks[k].write_data.next = self.port.write_data.val();
+                self.banks[k].strobe.next = self.port.write_strobe.val();
+            } else if self.port.read_enable.val() && self.read_bank.val() == self.numbers[k].val() {
+                self.banks[k].row.next = self.port.read_address.val().get_bits::<28>(2);
+            } else if self.port.data_enable.val() && self.data_bank.val() == self.numbers[k].val() {
+                self.banks[k].strobe.next = self.port.store_strobe.val();
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Storage in the simulator's memory, with the ports and timing of `Banks`. Verilator only.
 
+use super::storage_port::StorageServer;
 use crate::prelude::*;
 
 /// The C++ that a Verilator model with [`Storage::Host`](super::Storage::Host) must carry.
@@ -21,21 +22,7 @@ pub const HOST_RAM_CPP: &str = include_str!("host_ram.cpp");
 pub(super) struct HostRam {
     pub(super) clock: Signal<In, Domain>,
     pub(super) handle: Signal<In, Bits<64>>,
-    pub(super) fetch_enable: Signal<In, Bit>,
-    pub(super) fetch_address: Signal<In, Bits<30>>,
-    pub(super) fetch_data: Signal<Out, Bits<32>>,
-    pub(super) data_enable: Signal<In, Bit>,
-    pub(super) data_address: Signal<In, Bits<30>>,
-    pub(super) store_strobe: Signal<In, Bits<4>>,
-    pub(super) store_data: Signal<In, Bits<32>>,
-    pub(super) load_data: Signal<Out, Bits<32>>,
-    pub(super) read_enable: Signal<In, Bit>,
-    pub(super) read_address: Signal<In, Bits<30>>,
-    pub(super) read_data: Signal<Out, Bits<32>>,
-    pub(super) write_enable: Signal<In, Bit>,
-    pub(super) write_address: Signal<In, Bits<30>>,
-    pub(super) write_strobe: Signal<In, Bits<4>>,
-    pub(super) write_data: Signal<In, Bits<32>>,
+    pub(super) port: StorageServer,
 }
 
 impl Logic for HostRam {
@@ -45,13 +32,13 @@ impl Logic for HostRam {
     );
 
     fn update(&mut self) {
-        unimplemented!("`Storage::Host` runs under Verilator only; use `Storage::Block` here");
+        panic!("`Storage::Host` runs under Verilator only; use `Storage::Block` here");
     }
 
     fn connect(&mut self) {
-        self.fetch_data.connect();
-        self.load_data.connect();
-        self.read_data.connect();
+        self.port.fetch_data.connect();
+        self.port.load_data.connect();
+        self.port.read_data.connect();
     }
 
     fn hdl(&self) -> Verilog {
@@ -65,21 +52,23 @@ reg [31:0] loaded;
 reg [31:0] streamed;
 
 always @(posedge clk) begin
-    if (fetch_enable) fetched <= rankwire_ram_read(handle, {2'd0, fetch_address});
-    if (read_enable) streamed <= rankwire_ram_read(handle, {2'd0, read_address});
-    if (data_enable) begin
-        if (store_strobe == 4'd0)
-            loaded <= rankwire_ram_read(handle, {2'd0, data_address});
+    if (port_fetch_enable) fetched <= rankwire_ram_read(handle, {2'd0, port_fetch_address});
+    if (port_read_enable) streamed <= rankwire_ram_read(handle, {2'd0, port_read_address});
+    if (port_data_enable) begin
+        if (port_store_strobe == 4'd0)
+            loaded <= rankwire_ram_read(handle, {2'd0, port_data_address});
         else if (!rst)
-            rankwire_ram_write(handle, {2'd0, data_address}, store_data, {28'd0, store_strobe});
+            rankwire_ram_write(
+                handle, {2'd0, port_data_address}, port_store_data, {28'd0, port_store_strobe});
     end
-    if (write_enable && !rst)
-        rankwire_ram_write(handle, {2'd0, write_address}, write_data, {28'd0, write_strobe});
+    if (port_write_enable && !rst)
+        rankwire_ram_write(
+            handle, {2'd0, port_write_address}, port_write_data, {28'd0, port_write_strobe});
 end
 
-assign fetch_data = fetched;
-assign load_data = loaded;
-assign read_data = streamed;"#
+assign port_fetch_data = fetched;
+assign port_load_data = loaded;
+assign port_read_data = streamed;"#
                 .into(),
         )
     }

@@ -1,11 +1,13 @@
 //! A processor tile's RAM.
 
+mod arbiter;
 mod bank;
 mod banks;
 mod host;
 mod image;
 mod ports;
 mod processor_port;
+mod storage_port;
 mod tile_memory;
 
 pub use host::HOST_RAM_CPP;

@@ -1,6 +1,5 @@
 //! A processor with its RAM in Verilator. The test plays the DMA and the tile's registers.
 
-use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
 use rankwire_hdl::cpu::Core;
@@ -188,7 +187,7 @@ impl Computer {
         // The lock keeps the files until the model has read them, at its first evaluation.
         let library = LIBRARY.lock().unwrap();
         for (name, text) in bank_images(IMAGE, &bytes(contents), RAM_BYTES as usize).unwrap() {
-            std::fs::write(Path::new(&name), text).unwrap();
+            std::fs::write(name, text).unwrap();
         }
         Self::start(library.instantiate_random(seed), RAM_BYTES)
     }

@@ -4,6 +4,7 @@ mod asm;
 mod computer;
 mod csrs;
 mod lock_step;
+mod other_tools;
 mod programs;
 mod ram;
 mod reference;

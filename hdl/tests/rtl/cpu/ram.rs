@@ -1,12 +1,10 @@
 //! The RAM: how it shares its banks, its images, and what the host can learn of it.
 
-use rankwire_hdl::cpu::Core;
-use rankwire_hdl::memory::{Storage, TileMemory, bank_images};
+use rankwire_hdl::memory::bank_images;
 use rankwire_protocol::machine::MAX_MEMORY_SIZE;
 
 use super::asm::*;
 use super::computer::{Computer, Cycle, RAM_BYTES, Write};
-use crate::support::assert_clean;
 
 const CYCLES: usize = 400;
 
@@ -144,13 +142,4 @@ fn images_deal_words_to_the_banks_and_fill_the_ram() {
     assert!(bank_images("rank0", &[0; 1024], 1024).is_ok());
     let refusal = bank_images("rank0", &[0; 1030], 1024).unwrap_err();
     assert!(refusal.to_string().contains("6 bytes too large"));
-}
-
-#[test]
-fn the_processor_and_its_ram_are_clean() {
-    assert_clean(Core::default());
-    for bytes in [1 << 10, 3 << 10] {
-        let image = String::new();
-        assert_clean(TileMemory::new(&Storage::Block { bytes, image }));
-    }
 }

@@ -87,7 +87,7 @@ pub(crate) fn assert_clean(block: impl Block) {
 
 /// Compiles Verilog-2005, allowing no warning, and returns the command that runs it in `folder`.
 #[track_caller]
-fn compile_for_icarus(folder: &Path, top: &str, files: &[PathBuf]) -> Command {
+pub(crate) fn compile_for_icarus(folder: &Path, top: &str, files: &[PathBuf]) -> Command {
     let icarus = must(IVERILOG.find());
     let (program, log) = (folder.join("program.vvp"), folder.join("icarus.log"));
     let mut compiler = icarus.command();
