@@ -52,6 +52,8 @@ fn the_slower_instructions_take_their_stated_cycles() {
         (load(WORD, 5, 0, 4), 2),
         (store(WORD, 0, 0, 4), 2),
         (add(SP, 3, 0), 2),
+        (jal(SP, 4), 3),
+        (load(WORD, SP, 0, 3), 3),
         (csrr(5, INSTRET), 2),
         (div(5, 3, 4), 34),
     ] {
