@@ -170,6 +170,8 @@ impl Expr {
             _ => (self, other),
         };
         match op {
+            Op::Sub | Op::Xor if self == other => Some(Self::zero(self.width)),
+            Op::And | Op::Or if self == other => Some(self.clone()),
             Op::Add | Op::Sub | Op::Or | Op::Xor if fixed.is_zero() => Some(variable.clone()),
             Op::And | Op::Mul | Op::SignedMul if fixed.is_zero() => Some(fixed.clone()),
             Op::And if fixed.is_ones() => Some(variable.clone()),

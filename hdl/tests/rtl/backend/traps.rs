@@ -56,6 +56,7 @@ struct Traps {
     narrowed: Signal<Out, Signed<4>>,
     square: Signal<Out, Signed<32>>,
     at_product: Signal<Out, Bit>,
+    never: Signal<Out, Bit>,
     negative: Signal<Out, Bit>,
     matched: Signal<Out, Bits<2>>,
     bit_of_sum: Signal<Out, Bit>,
@@ -106,6 +107,7 @@ impl Logic for Traps {
             .x
             .val()
             .get_bit(bit_cast::<3, 32>(unsigned_cast(self.s.val() * self.extended.val())).index());
+        self.never.next = self.x.val() - self.x.val() > self.y.val();
         self.negative.next = self.s.val() < (-3).into();
 
         match self.x.val().index() {
