@@ -1,2 +1,119 @@
-//! MPI library and runtime for rankwire's soft processor.
+//! MPI library and runtime for rankwire's soft processor, in the style of the `mpi` crate.
+//!
+//! A program is `#![no_std]` and `#![no_main]`, and names its first function with [`entry!`]:
+//!
+//! ```no_run
+//! use rankwire_firmware::prelude::*;
+//!
+//! entry!(main);
+//!
+//! fn main() {
+//!     let world = world();
+//!     if world.rank() == 0 {
+//!         for _ in 1..world.size() {
+//!             let (square, status) = world.any_process().receive::<i32>();
+//!             println!("rank {} says {square}", status.source_rank());
+//!         }
+//!     } else {
+//!         world.process_at_rank(0).send(&world.rank().pow(2));
+//!     }
+//! }
+//! ```
+//!
+//! | to | see |
+//! | --- | --- |
+//! | name ranks, meet at a barrier | [`world`], [`processors`], [`Communicator`] |
+//! | send | [`Process`] |
+//! | receive, probe | [`Source`], [`Status`] |
+//! | do both at once | [`send_receive_into`] |
+//! | compute meanwhile | [`scope`], [`Request`] |
 #![no_std]
+
+extern crate alloc;
+
+mod collections;
+mod mpi;
+// Start-up and the interrupt, which use parts of these, exist only on the soft processor.
+#[cfg_attr(not(target_os = "none"), allow(dead_code))]
+mod progress;
+#[cfg_attr(not(target_os = "none"), allow(dead_code))]
+mod runtime;
+mod tile;
+
+pub use mpi::buffer::{Buffer, BufferMut, Equivalence};
+pub use mpi::communicator::{Communicator, processors, world};
+pub use mpi::destination::Process;
+pub use mpi::exchange::{
+    send_receive, send_receive_into, send_receive_into_with_tags, send_receive_with_tags,
+};
+pub use mpi::request::{Request, Scope, scope, wait_all, wait_any};
+pub use mpi::source::Source;
+pub use mpi::status::Status;
+pub use mpi::{MAX_TAG, Rank, Tag};
+pub use runtime::boot::args;
+pub use runtime::process::{Termination, cycles, exit};
+
+/// All that a program is likely to name, with the heap's types that `std` would give it.
+pub mod prelude {
+    pub use alloc::borrow::ToOwned;
+    pub use alloc::boxed::Box;
+    pub use alloc::string::{String, ToString};
+    pub use alloc::vec::Vec;
+    pub use alloc::{format, vec};
+
+    pub use crate::{
+        Communicator, Equivalence, Process, Rank, Request, Source, Status, Tag, args, cycles,
+        entry, exit, processors, scope, send_receive, send_receive_into,
+        send_receive_into_with_tags, send_receive_with_tags, wait_all, wait_any, world,
+    };
+    // Elsewhere, as in documentation tests, they would clash with those of `std`.
+    #[cfg(target_os = "none")]
+    pub use crate::{eprint, eprintln, print, println};
+}
+
+/// For the macros.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::runtime::console::{eprint, print};
+}
+
+#[cfg(not(target_os = "none"))]
+macro_rules! sources {
+    ($($path:literal,)*) => { &[$(($path, include_str!($path))),*] };
+}
+
+/// This crate's source files, by path, from which firmware is built without a checkout.
+#[cfg(not(target_os = "none"))]
+pub const SOURCES: &[(&str, &str)] = sources![
+    "collections/list.rs",
+    "collections/mod.rs",
+    "collections/pool.rs",
+    "collections/search.rs",
+    "collections/tree.rs",
+    "lib.rs",
+    "mpi/buffer.rs",
+    "mpi/communicator.rs",
+    "mpi/destination.rs",
+    "mpi/exchange.rs",
+    "mpi/mod.rs",
+    "mpi/request.rs",
+    "mpi/source.rs",
+    "mpi/status.rs",
+    "progress/lanes.rs",
+    "progress/mod.rs",
+    "progress/pattern.rs",
+    "progress/receives.rs",
+    "progress/sends.rs",
+    "progress/transfer.rs",
+    "progress/unexpected.rs",
+    "runtime/boot.rs",
+    "runtime/console.rs",
+    "runtime/critical.rs",
+    "runtime/heap.rs",
+    "runtime/mod.rs",
+    "runtime/process.rs",
+    "runtime/start.rs",
+    "tile/dma.rs",
+    "tile/mod.rs",
+    "tile/processor.rs",
+];

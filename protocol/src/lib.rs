@@ -5,6 +5,7 @@
 //! from those tables. [`packet`] and [`dma`] give validated values on top of the raw words.
 #![no_std]
 
+pub mod boot;
 pub mod codes;
 pub mod dma;
 mod field;
@@ -31,6 +32,7 @@ pub const PACKET_BYTES: u32 = 4 * PACKET_WORDS;
 /// This crate's source files, by path, from which firmware is built without a checkout.
 #[cfg(not(target_os = "none"))]
 pub const SOURCES: &[(&str, &str)] = &[
+    ("boot.rs", include_str!("boot.rs")),
     ("codes.rs", include_str!("codes.rs")),
     ("dma.rs", include_str!("dma.rs")),
     ("field.rs", include_str!("field.rs")),

@@ -1,3 +1,16 @@
-//! Builds programs for the soft processor.
+//! Builds programs for the soft processor, loads them, and reads what they leave in RAM.
+//!
+//! One [`Program`] serves every rank and every size of RAM; [`Program::image`] fits it to a system.
 
+mod elf;
+mod error;
+mod package;
+mod program;
+mod record;
+mod rustc;
 pub mod sysroot;
+
+pub use error::{ElfFault, Error, ImageError};
+pub use program::{Boot, Program, Step};
+pub use rankwire_protocol::boot::Call;
+pub use record::{Direction, Trap, Wait};

@@ -1,0 +1,107 @@
+//! A send and a receive at once, which cannot deadlock as one after the other can.
+
+use rankwire_protocol::boot::Call;
+use rankwire_protocol::dma::Descriptor;
+
+use super::Tag;
+use super::buffer::{self, Buffer, BufferMut, Equivalence};
+use super::destination::{self, Process};
+use super::source::{self, Source};
+use super::status::{self, Status};
+use crate::progress;
+
+#[inline]
+#[track_caller]
+fn exchange(
+    (message, destination, send_tag): (&[u8], &Process, Tag),
+    (room, source, receive_tag): (&mut [u8], &Source, Option<Tag>),
+) -> Status {
+    let outgoing = destination.descriptor(message, send_tag, 0);
+    let Descriptor {
+        head,
+        address,
+        size,
+        key,
+    } = source.descriptor(room, receive_tag);
+    // SAFETY: both buffers are borrowed until this returns, and both transfers are done by then.
+    let (receive, send) = unsafe {
+        (
+            source::start(head, address, size, key),
+            destination::start(outgoing.head, outgoing.address, outgoing.size, outgoing.key),
+        )
+    };
+    progress::wait_shared(Call::SendReceive, receive);
+    progress::wait_shared(Call::SendReceive, send);
+    progress::conclude(send);
+    Status::new(
+        source.naming,
+        status::conclude(receive, source.may_truncate),
+    )
+}
+
+/// Sends `message` with tag 0 while it receives into `buffer` with any tag.
+#[inline]
+#[track_caller]
+pub fn send_receive_into<M: Buffer + ?Sized, B: BufferMut + ?Sized>(
+    message: &M,
+    destination: &Process,
+    buffer: &mut B,
+    source: &Source,
+) -> Status {
+    exchange(
+        (message.message(), destination, 0),
+        (buffer.room(), source, None),
+    )
+}
+
+/// As [`send_receive_into`], with a tag for each half.
+#[inline]
+#[track_caller]
+pub fn send_receive_into_with_tags<M: Buffer + ?Sized, B: BufferMut + ?Sized>(
+    message: &M,
+    destination: &Process,
+    send_tag: Tag,
+    buffer: &mut B,
+    source: &Source,
+    receive_tag: Tag,
+) -> Status {
+    let outgoing = (message.message(), destination, send_tag);
+    exchange(outgoing, (buffer.room(), source, Some(receive_tag)))
+}
+
+/// Sends `message` with tag 0 while it [receives](Source::receive) one `T` with any tag.
+#[inline]
+#[track_caller]
+pub fn send_receive<M: Buffer + ?Sized, T: Equivalence>(
+    message: &M,
+    destination: &Process,
+    source: &Source,
+) -> (T, Status) {
+    let mut value = buffer::zeroed::<T>();
+    let status = send_receive_into(message, destination, &mut value, source);
+    status.expect_one::<T>();
+    (value, status)
+}
+
+/// As [`send_receive`], with a tag for each half.
+#[inline]
+#[track_caller]
+pub fn send_receive_with_tags<M: Buffer + ?Sized, T: Equivalence>(
+    message: &M,
+    destination: &Process,
+    send_tag: Tag,
+    source: &Source,
+    receive_tag: Tag,
+) -> (T, Status) {
+    let mut value = buffer::zeroed::<T>();
+    let status = send_receive_into_with_tags(
+        message,
+        destination,
+        send_tag,
+        &mut value,
+        source,
+        receive_tag,
+    );
+    status.expect_one::<T>();
+    (value, status)
+}

@@ -1,0 +1,20 @@
+//! MPI's calls, in safe Rust.
+
+pub(crate) mod buffer;
+pub(crate) mod communicator;
+pub(crate) mod destination;
+pub(crate) mod exchange;
+pub(crate) mod request;
+pub(crate) mod source;
+pub(crate) mod status;
+
+use rankwire_protocol::words::key;
+
+/// A rank's number within a communicator, from 0.
+pub type Rank = i32;
+
+/// The number by which a receive picks among a sender's messages: 0 to [`MAX_TAG`].
+pub type Tag = i32;
+
+/// The largest tag.
+pub const MAX_TAG: Tag = key::TAG.max().cast_signed();

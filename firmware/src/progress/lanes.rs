@@ -1,0 +1,81 @@
+//! The receives that the DMA has, each under the number of its slot as ID.
+
+use core::cell::Cell;
+
+use rankwire_protocol::codes::Operation;
+use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::words::{head, limits};
+
+use super::transfer::Transfer;
+use crate::collections::{Indexed, Link};
+use crate::tile::dma;
+
+const SLOT_BITS: u32 = 4;
+const SLOT_MASK: u32 = (1 << SLOT_BITS) - 1;
+const MAX_LANES: u32 = u32::BITS / SLOT_BITS;
+
+pub(super) struct Lanes {
+    /// A stack of the free slots' numbers, which start at 1, with its top in the lowest bits.
+    free: Cell<u32>,
+    slots: [Link<Transfer>; 1 << SLOT_BITS],
+}
+
+impl Lanes {
+    pub(super) const fn new() -> Self {
+        Self {
+            free: Cell::new(0),
+            slots: [const { Cell::new(None) }; _],
+        }
+    }
+
+    pub(super) fn prepare(&self) {
+        let lanes = limits::RECEIVES.get(dma::limits()).min(MAX_LANES);
+        self.free
+            .set((1..=lanes).fold(0, |free, slot| free << SLOT_BITS | slot));
+    }
+
+    #[inline]
+    pub(super) fn has_one_free(&self) -> bool {
+        self.free.get() != 0
+    }
+
+    pub(super) fn has_two_free(&self) -> bool {
+        self.free.get() > SLOT_MASK
+    }
+
+    /// Issues `descriptor` for `receive`, on a lane that the caller knows to be free.
+    ///
+    /// # Safety
+    ///
+    /// As for [`dma::issue`].
+    #[inline]
+    pub(super) unsafe fn issue(&self, receive: &'static Transfer, mut descriptor: Descriptor) {
+        let free = self.free.get();
+        descriptor.head |= head::ID.put(free & SLOT_MASK);
+        // SAFETY: the caller's promise.
+        unsafe { dma::issue(descriptor) };
+        self.slots[(free & SLOT_MASK) as usize].set(Some(receive));
+        self.free.set(free >> SLOT_BITS);
+    }
+
+    /// Frees the lane of the receive that the DMA has given up with `event`.
+    #[inline]
+    pub(super) fn returned(&self, event: Event) -> &'static Transfer {
+        let slot = u32::from(event.id()) & SLOT_MASK;
+        self.free.update(|free| free << SLOT_BITS | slot);
+        self.slots[slot as usize]
+            .take()
+            .expect("the DMA ended a receive that it did not have")
+    }
+
+    /// Asks for a lane back. Only the newest posted receive may leave, as the MPE's must be older
+    /// than those that wait in RAM. A claimed one leaves only if none is posted.
+    pub(super) fn withdraw(&self) -> Option<&'static Transfer> {
+        let busy =
+            (0..=MAX_LANES).filter_map(|slot| Some((slot, self.slots[slot as usize].get()?)));
+        let (slot, receive) =
+            busy.max_by_key(|(_, receive)| (receive.is(Operation::Receive), receive.order()))?;
+        dma::command(head::OPERATION.put(Operation::Withdraw.code()) | head::ID.put(slot));
+        Some(receive)
+    }
+}

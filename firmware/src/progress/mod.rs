@@ -1,0 +1,307 @@
+//! Carries sends and receives from their start to their end, whatever the hardware has room for.
+//!
+//! The common case is short: a transfer goes straight to the DMA, and its event marks it done.
+//! Everything else is [`Progress::serve`], which also runs from the interrupt, so a rank that
+//! computes holds nobody up. All of it runs with interrupts disabled.
+
+mod lanes;
+mod pattern;
+mod receives;
+mod sends;
+mod transfer;
+mod unexpected;
+
+use core::cell::Cell;
+
+use rankwire_protocol::boot::Call;
+use rankwire_protocol::codes::{Operation, Outcome};
+use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::words::{event, head, status};
+
+use crate::runtime::boot;
+use crate::runtime::critical::Shared;
+use crate::tile::{dma, processor};
+use pattern::Pattern;
+use receives::Receives;
+use sends::Sends;
+pub(crate) use transfer::{SCOPED, Transfer};
+pub(crate) use unexpected::Envelope;
+
+const EVENT: u32 = status::EVENT.flag(true);
+const ATTENTION: u32 = status::ATTENTION.flag(true);
+
+struct Progress {
+    /// The bits of `status` on which `serve` must run. They include `EVENT` only while something
+    /// waits for room in the DMA; otherwise the program finds its own ends when it asks.
+    awaited: Cell<u32>,
+    sends: Sends,
+    receives: Receives,
+}
+
+static PROGRESS: Shared<Progress> = Shared::new(Progress {
+    awaited: Cell::new(0),
+    sends: Sends::new(),
+    receives: Receives::new(),
+});
+
+impl Progress {
+    /// Deals with `event` if it is the plain end of a transfer.
+    #[inline(always)]
+    fn complete(&self, event: Event) -> bool {
+        let outcome = event::OUTCOME.get(event.0);
+        if outcome == Outcome::Received.code() {
+            self.receives.on_received(event);
+        } else if outcome == Outcome::Sent.code() {
+            self.sends.on_sent(event);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Deals with any event, and says whether it answers a `Take`.
+    #[inline(never)]
+    fn handle(&self, event: Event) -> bool {
+        match event.outcome() {
+            Some(Outcome::Sent | Outcome::Received) => _ = self.complete(event),
+            Some(Outcome::Refused) => self.sends.on_refused(event),
+            Some(Outcome::Spilled) => self.sends.on_spilled(event),
+            Some(Outcome::Wake) => self.sends.on_wake(event),
+            Some(Outcome::Retry) => self.sends.on_retry(event.peer().get()),
+            Some(Outcome::Missed) => self.sends.on_missed(),
+            Some(Outcome::Withdrawn) => self.receives.on_withdrawn(event),
+            Some(Outcome::Paused) => self.receives.on_paused(event),
+            Some(Outcome::Knock) => self.receives.on_knock(),
+            Some(Outcome::Envelope) => {
+                self.receives.on_envelope(event);
+                return true;
+            }
+            Some(Outcome::NoEnvelope) => return true,
+            Some(Outcome::None) => {}
+            Some(Outcome::BadAddress) => panic!("a message's buffer is not in usable RAM"),
+            Some(Outcome::BadRank | Outcome::BadDescriptor) | None => {
+                panic!("the DMA rejected a request with the event {}", event.0)
+            }
+        }
+        false
+    }
+
+    /// Does all that can be done now, and has the interrupt call it when there is more.
+    #[cold]
+    #[inline(never)]
+    fn serve(&self) {
+        let takes_on = loop {
+            let status = dma::status();
+            if status & EVENT != 0 {
+                self.handle(dma::event());
+                continue;
+            }
+            self.sends.advance(status);
+            self.receives.advance();
+            let takes_on = self.receives.takes_on(status);
+            if status & takes_on == 0 {
+                break takes_on;
+            }
+            // The answer comes within a few cycles, and nothing may be posted before it.
+            self.receives.take();
+            while !self.handle(dma::event()) {}
+        };
+        self.awaited
+            .set(ATTENTION | takes_on | self.sends.awaited() | self.receives.awaited());
+        dma::interrupt_on(self.awaited.get());
+    }
+
+    /// Sleeps in `call` until `done`. The interrupt line is a level, and ends a sleep even though
+    /// interrupts are disabled, so nothing can come unnoticed between a look and the sleep.
+    #[inline(always)]
+    fn block(&self, call: Call, head: u32, key: u32, done: impl Fn() -> bool) {
+        boot::note_blocked(call, head, key);
+        loop {
+            let awaited = self.awaited.get();
+            dma::interrupt_on(awaited | EVENT);
+            processor::sleep();
+            let event = dma::event();
+            if !self.complete(event) {
+                self.handle(event);
+                self.serve();
+            } else if awaited & EVENT != 0 {
+                self.serve();
+            }
+            if done() {
+                break;
+            }
+        }
+        dma::interrupt_on(self.awaited.get());
+        boot::note_running();
+    }
+
+    #[inline(always)]
+    fn wait(&self, call: Call, transfer: &Transfer) {
+        if !transfer.is_done() {
+            self.block(call, transfer.head.get(), transfer.key.get(), || {
+                transfer.is_done()
+            });
+        }
+    }
+
+    /// Deals with whatever has happened, without waiting.
+    fn poll(&self) {
+        if dma::status() & (self.awaited.get() | EVENT) != 0 {
+            self.serve();
+        }
+    }
+}
+
+pub(crate) fn prepare() {
+    PROGRESS.with(|progress| {
+        progress.sends.prepare();
+        progress.receives.prepare();
+        progress.awaited.set(ATTENTION | status::CROWDED.flag(true));
+        dma::interrupt_on(progress.awaited.get());
+    });
+}
+
+/// The interrupt's work.
+pub(crate) fn advance() {
+    PROGRESS.with(Progress::serve);
+}
+
+/// Starts a send to a rank that exists. `descriptor` has no ID.
+///
+/// # Safety
+///
+/// Its bytes must stay allocated and unchanged until the transfer is done.
+#[inline(always)]
+pub(crate) unsafe fn send(descriptor: Descriptor) -> &'static Transfer {
+    PROGRESS.with(|progress| {
+        // SAFETY: the caller's promise.
+        let (send, direct) = unsafe { progress.sends.start(descriptor) };
+        if !direct {
+            progress.serve();
+        }
+        send
+    })
+}
+
+/// Starts a receive. `descriptor` has no ID, and zero in any field that is under a wildcard.
+///
+/// # Safety
+///
+/// Its bytes must stay allocated, and be neither read nor written, until the transfer is done.
+#[inline(always)]
+pub(crate) unsafe fn receive(descriptor: Descriptor) -> &'static Transfer {
+    PROGRESS.with(|progress| {
+        // SAFETY: the caller's promise.
+        let (receive, direct) = unsafe { progress.receives.start(descriptor) };
+        if !direct {
+            progress.serve();
+        }
+        receive
+    })
+}
+
+/// Sleeps until `transfer` is done.
+#[inline(always)]
+pub(crate) fn wait(call: Call, transfer: &Transfer) {
+    PROGRESS.with(|progress| progress.wait(call, transfer));
+}
+
+/// Sleeps until one of `transfers` is done, and gives its number; `None` if there are none.
+pub(crate) fn wait_any<'a>(
+    transfers: impl Iterator<Item = (usize, &'a Transfer)> + Clone,
+) -> Option<usize> {
+    let (_, first) = transfers.clone().next()?;
+    let find = || transfers.clone().find(|(_, transfer)| transfer.is_done());
+    PROGRESS.with(|progress| {
+        if find().is_none() {
+            progress.block(Call::WaitAny, first.head.get(), first.key.get(), || {
+                find().is_some()
+            });
+        }
+        find().map(|(number, _)| number)
+    })
+}
+
+/// Whether `transfer` is done.
+pub(crate) fn test(transfer: &Transfer) -> bool {
+    PROGRESS.with(|progress| {
+        progress.poll();
+        boot::note_poll(transfer.is_done());
+        transfer.is_done()
+    })
+}
+
+/// What a transfer did. The peer of a send stands as its envelope's source.
+#[derive(Clone, Copy)]
+pub(crate) struct Ending {
+    pub(crate) envelope: Envelope,
+    pub(crate) truncated: bool,
+}
+
+/// Forgets a transfer that is done.
+#[inline(always)]
+pub(crate) fn conclude(transfer: &'static Transfer) -> Ending {
+    PROGRESS.with(|progress| {
+        if transfer.is(Operation::Claim) {
+            progress.receives.release(transfer);
+        } else {
+            progress.sends.release(transfer);
+        }
+        Ending {
+            envelope: Envelope {
+                source: head::PEER.get(transfer.head.get()),
+                key: transfer.key.get(),
+                length: transfer.bytes.get(),
+                ticket: 0,
+            },
+            truncated: transfer.truncated.get(),
+        }
+    })
+}
+
+/// Sleeps until there is a message that a receive with these words would get.
+pub(crate) fn probe(head: u32, key: u32) -> Envelope {
+    PROGRESS.with(|progress| {
+        let receives = &progress.receives;
+        loop {
+            if let Some(envelope) = receives.probe(Pattern::new(head, key)) {
+                return envelope;
+            }
+            progress.serve();
+            if receives.is_probing() {
+                progress.block(Call::Probe, head, key, || !receives.is_probing());
+            }
+        }
+    })
+}
+
+/// The message that a receive with these words would get now.
+pub(crate) fn immediate_probe(head: u32, key: u32) -> Option<Envelope> {
+    PROGRESS.with(|progress| {
+        let look = || progress.receives.probe(Pattern::new(head, key));
+        let found = look().or_else(|| {
+            progress.serve();
+            let found = look();
+            // The interrupt still asks for envelopes, until the next one that comes.
+            progress.receives.stop_probing();
+            found
+        });
+        boot::note_poll(found.is_some());
+        found
+    })
+}
+
+/// Sleeps until every send is done.
+pub(crate) fn finish_sends() {
+    PROGRESS.with(|progress| {
+        for send in progress.sends.all() {
+            wait_shared(Call::Exit, send);
+        }
+    });
+}
+
+/// As [`wait`], in one copy for the callers that can afford a call.
+#[inline(never)]
+pub(crate) fn wait_shared(call: Call, transfer: &Transfer) {
+    wait(call, transfer);
+}

@@ -1,0 +1,277 @@
+//! Receives, however many. The MPE matches the oldest; while others wait here, software takes each
+//! envelope that those did not want, and matches it.
+
+use core::cell::Cell;
+
+use rankwire_protocol::codes::Operation;
+use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::words::{head, status};
+
+use super::lanes::Lanes;
+use super::pattern::{FORMS, Pattern};
+use super::transfer::{Order, State, Transfer};
+use super::unexpected::{Envelope, Unexpected};
+use crate::collections::{Link, List, Pool, Searchable};
+use crate::tile::dma;
+
+pub(super) struct Receives {
+    /// Software holds something that a new receive must not pass.
+    detour: Cell<bool>,
+    order: Cell<Order>,
+    pool: Pool<Transfer>,
+    lanes: Lanes,
+    /// Unmatched, and without a lane. None of them matches an unexpected message.
+    queued: Searchable<Transfer, 1>,
+    /// A bit for each form of pattern that may be among them.
+    forms: Cell<u8>,
+    /// Matched, and waiting for a lane. While there are any, none is free.
+    claims: List<Transfer>,
+    /// Withdrawn in mid-message, to be claimed again after a knock.
+    paused: List<Transfer>,
+    /// Asked to give up its lane. Until it has, a message that it wants could go astray, so nothing
+    /// is posted and no envelope is taken.
+    withdrawing: Link<Transfer>,
+    unexpected: Unexpected,
+    /// What a probe looks for, until that is among the unexpected.
+    probing: Cell<Option<Pattern>>,
+}
+
+impl Receives {
+    pub(super) const fn new() -> Self {
+        Self {
+            detour: Cell::new(false),
+            order: Cell::new(Order(0)),
+            pool: Pool::new(),
+            lanes: Lanes::new(),
+            queued: Searchable::new(),
+            forms: Cell::new(0),
+            claims: List::new(),
+            paused: List::new(),
+            withdrawing: Cell::new(None),
+            unexpected: Unexpected::new(),
+            probing: Cell::new(None),
+        }
+    }
+
+    pub(super) fn prepare(&self) {
+        self.lanes.prepare();
+    }
+
+    /// Starts a receive, and says whether it went straight to the DMA.
+    ///
+    /// # Safety
+    ///
+    /// As for [`super::receive`].
+    #[inline]
+    pub(super) unsafe fn start(&self, descriptor: Descriptor) -> (&'static Transfer, bool) {
+        let receive = self.pool.reuse().unwrap_or_else(|| self.make());
+        let direct = self.lanes.has_one_free() && !self.detour.get();
+        if direct {
+            self.issue(receive, descriptor);
+        }
+        receive.begin(descriptor, Order::next(&self.order));
+        receive.bytes.set(0);
+        receive.truncated.set(false);
+        if !direct {
+            self.match_or_queue(receive);
+        }
+        (receive, direct)
+    }
+
+    #[inline]
+    fn issue(&self, receive: &'static Transfer, descriptor: Descriptor) {
+        // SAFETY: `start`'s caller lends the bytes until the receive is done, after its last event.
+        unsafe { self.lanes.issue(receive, descriptor) };
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make(&self) -> &'static Transfer {
+        self.pool.make("receives outstanding", Transfer::new)
+    }
+
+    #[inline]
+    pub(super) fn release(&self, receive: &'static Transfer) {
+        self.pool.release(receive);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn match_or_queue(&self, receive: &'static Transfer) {
+        match self.unexpected.take(receive.wanted()) {
+            Some(envelope) => self.claim(receive, envelope),
+            None => {
+                self.note_form(receive);
+                self.queued.push_back(receive);
+            }
+        }
+    }
+
+    fn note_form(&self, receive: &Transfer) {
+        let others = if self.queued.is_empty() {
+            0
+        } else {
+            self.forms.get()
+        };
+        self.forms.set(others | 1 << receive.wanted().form());
+    }
+
+    fn claim(&self, receive: &'static Transfer, envelope: Envelope) {
+        receive.turn_to(Operation::Claim, envelope.source);
+        receive.key.set(envelope.key);
+        receive.name.set(envelope.ticket);
+        self.claims.push_back(receive);
+    }
+
+    /// Finds the oldest unexpected message in RAM that matches. If there is none, envelopes are
+    /// taken from the MPE until there is, or until [`Self::stop_probing`].
+    pub(super) fn probe(&self, pattern: Pattern) -> Option<Envelope> {
+        let found = self.unexpected.find(pattern);
+        self.probing.set(found.is_none().then_some(pattern));
+        found
+    }
+
+    pub(super) fn is_probing(&self) -> bool {
+        self.probing.get().is_some()
+    }
+
+    pub(super) fn stop_probing(&self) {
+        self.probing.set(None);
+    }
+
+    /// Records what the DMA did for the receive that it has given up with `event`.
+    #[inline]
+    fn returned(&self, event: Event) -> &'static Transfer {
+        let receive = self.lanes.returned(event);
+        if receive.is(Operation::Receive) {
+            receive.turn_to(Operation::Claim, event.peer().get());
+            receive.key.set(dma::event_key());
+        }
+        receive.bytes.update(|bytes| bytes + dma::event_bytes());
+        if event.truncated() {
+            receive.truncated.set(true);
+        }
+        receive
+    }
+
+    #[inline]
+    pub(super) fn on_received(&self, event: Event) {
+        self.returned(event).state.set(State::Done);
+    }
+
+    pub(super) fn on_withdrawn(&self, event: Event) {
+        let receive = self.lanes.returned(event);
+        self.withdrawing.set(None);
+        self.note_form(receive);
+        self.queued.push_front(receive);
+    }
+
+    pub(super) fn on_paused(&self, event: Event) {
+        let was_posted = self
+            .withdrawing
+            .take()
+            .is_some_and(|it| it.is(Operation::Receive));
+        let receive = self.returned(event);
+        if was_posted {
+            receive.name.set(dma::event_ticket());
+        }
+        receive.skip(dma::event_bytes());
+        let list = if receive.woken.get() {
+            &self.claims
+        } else {
+            &self.paused
+        };
+        list.push_back(receive);
+    }
+
+    pub(super) fn on_knock(&self) {
+        if let Some(receive) = self.withdrawing.get() {
+            receive.woken.set(true);
+        }
+        while let Some(receive) = self.paused.pop_front() {
+            self.claims.push_back(receive);
+        }
+    }
+
+    pub(super) fn on_envelope(&self, event: Event) {
+        let envelope = Envelope {
+            source: event.peer().get(),
+            key: dma::event_key(),
+            length: dma::event_bytes(),
+            ticket: dma::event_ticket(),
+        };
+        let (mut patterns, mut count) = ([0; FORMS], 0);
+        for form in (0..FORMS).filter(|form| self.forms.get() >> form & 1 != 0) {
+            patterns[count] = envelope.pattern(form).bits();
+            count += 1;
+        }
+        if let Some(receive) = self.queued.find(0, &patterns[..count]) {
+            self.queued.remove(receive);
+            self.claim(receive, envelope);
+        } else {
+            self.unexpected.keep(envelope);
+            let is_found = |wanted: &Pattern| envelope.pattern(wanted.form()) == *wanted;
+            self.probing
+                .update(|wanted| wanted.filter(|wanted| !is_found(wanted)));
+        }
+    }
+
+    /// Gives the free lanes work, and asks for one back if a matched message needs it.
+    pub(super) fn advance(&self) {
+        self.withdrawing
+            .update(|receive| receive.filter(|receive| !receive.is_done()));
+        while self.lanes.has_one_free()
+            && let Some(receive) = self.claims.pop_front()
+        {
+            let key = receive.name.get();
+            self.issue(
+                receive,
+                Descriptor {
+                    key,
+                    ..receive.descriptor()
+                },
+            );
+        }
+        if self.withdrawing.get().is_none() && !self.claims.is_empty() {
+            let receive = self.lanes.withdraw();
+            self.withdrawing
+                .set(receive.inspect(|receive| receive.woken.set(false)));
+        }
+        // While any stay queued, the last lane is kept for claiming their messages.
+        while self.withdrawing.get().is_none()
+            && let Some(receive) = self.queued.first()
+            && self.lanes.has_one_free()
+            && (self.lanes.has_two_free() || !self.queued.has_several())
+        {
+            self.queued.remove(receive);
+            self.issue(receive, receive.descriptor());
+        }
+        self.detour
+            .set(self.has_backlog() || !self.unexpected.is_empty());
+    }
+
+    /// Whether any receive waits for a lane, or one is being withdrawn.
+    fn has_backlog(&self) -> bool {
+        self.withdrawing.get().is_some() || !self.queued.is_empty()
+    }
+
+    /// The bits of `status` on which an envelope should be taken.
+    pub(super) fn takes_on(&self, status: u32) -> u32 {
+        if self.withdrawing.get().is_some() {
+            0
+        } else if !self.queued.is_empty() || self.is_probing() {
+            status::UNEXPECTED.flag(true)
+        } else {
+            status::CROWDED.flag(!status::CROWDED.is_set(status) || self.unexpected.has_room())
+        }
+    }
+
+    pub(super) fn take(&self) {
+        dma::command(head::OPERATION.put(Operation::Take.code()));
+    }
+
+    /// The bits of `status` on which [`Self::advance`] could do more.
+    pub(super) fn awaited(&self) -> u32 {
+        status::EVENT.flag(self.has_backlog())
+    }
+}

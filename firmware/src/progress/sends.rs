@@ -1,0 +1,215 @@
+//! Sends, however many: those that the DMA has no room for, or has handed back, wait here.
+
+use core::cell::Cell;
+
+use rankwire_protocol::MAX_RANKS;
+use rankwire_protocol::codes::Operation;
+use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::words::{head, limits, status};
+
+use super::transfer::{BY_PEER, Order, State, Transfer};
+use crate::collections::{List, Pool, Tree, allocate, out_of_memory};
+use crate::tile::{self, dma};
+
+const MAX_HANDLES: usize = head::ID.max() as usize + 1;
+const FIRST_HANDLES: usize = 8;
+
+pub(super) struct Sends {
+    /// How many more the DMA would take. While any wait their turn, it is 0 or `retrying` is set.
+    room: Cell<u32>,
+    /// A peer has asked for a retry. Nothing is offered until every earlier offer has its answer.
+    retrying: Cell<bool>,
+    order: Cell<Order>,
+    pool: Pool<Transfer>,
+    /// Each transfer of the pool keeps one handle for good. The slots to spare repeat the newest.
+    by_handle: Cell<&'static [Cell<&'static Transfer>]>,
+    /// To be offered, in this order.
+    waiting: List<Transfer>,
+    /// To be resumed.
+    woken: List<Transfer>,
+    /// To be offered again after a retry. Newer sends do not wait for them: one of those may be
+    /// the message that the peer needs first.
+    refused: Tree<Transfer>,
+    /// A bit for each rank that has asked for a retry.
+    retries: [Cell<u32>; (MAX_RANKS / u32::BITS) as usize],
+}
+
+impl Sends {
+    pub(super) const fn new() -> Self {
+        Self {
+            room: Cell::new(0),
+            retrying: Cell::new(false),
+            order: Cell::new(Order(0)),
+            pool: Pool::new(),
+            by_handle: Cell::new(&[]),
+            waiting: List::new(),
+            woken: List::new(),
+            refused: Tree::new(),
+            retries: [const { Cell::new(0) }; _],
+        }
+    }
+
+    pub(super) fn prepare(&self) {
+        self.room.set(limits::SENDS.get(dma::limits()));
+    }
+
+    /// Starts a send, and says whether it went straight to the DMA.
+    ///
+    /// # Safety
+    ///
+    /// As for [`super::send`].
+    #[inline]
+    pub(super) unsafe fn start(&self, descriptor: Descriptor) -> (&'static Transfer, bool) {
+        let send = self.pool.reuse().unwrap_or_else(|| self.make());
+        let direct = self.room.get() > 0 && !self.retrying.get();
+        if direct {
+            self.issue(send, descriptor);
+        } else {
+            self.waiting.push_back(send);
+        }
+        send.begin(descriptor, Order::next(&self.order));
+        send.bytes.set(descriptor.size);
+        (send, direct)
+    }
+
+    #[inline]
+    fn issue(&self, send: &Transfer, mut descriptor: Descriptor) {
+        descriptor.head |= send.name.get();
+        // SAFETY: `start`'s caller lends the bytes until the send is done, after its last event.
+        unsafe { dma::issue(descriptor) };
+        self.room.update(|room| room - 1);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make(&self) -> &'static Transfer {
+        const WHAT: &str = "sends outstanding";
+        let handle = self.pool.made();
+        assert!(
+            handle < MAX_HANDLES,
+            "a rank cannot have more than 65,536 sends outstanding"
+        );
+        let send = self.pool.make(WHAT, Transfer::new);
+        send.name.set(head::ID.put(handle as u32));
+        let table = self.by_handle.get();
+        if let Some(slot) = table.get(handle) {
+            slot.set(send);
+        } else {
+            // The tables left behind add up to less than the one in use.
+            let mut old = table.iter().cloned();
+            let slot = || old.next().unwrap_or(Cell::new(send));
+            let table = allocate((2 * handle).max(FIRST_HANDLES), slot);
+            self.by_handle
+                .set(table.unwrap_or_else(|| out_of_memory(handle, WHAT)));
+        }
+        send
+    }
+
+    #[inline]
+    pub(super) fn release(&self, send: &'static Transfer) {
+        self.pool.release(send);
+    }
+
+    /// Every send, done or not.
+    pub(super) fn all(&self) -> impl Iterator<Item = &'static Transfer> {
+        (self.by_handle.get().iter().take(self.pool.made())).map(Cell::get)
+    }
+
+    /// The send that the DMA has given up with `event`.
+    #[inline]
+    fn returned(&self, event: Event) -> &'static Transfer {
+        self.room.update(|room| room + 1);
+        self.by_handle.get()[usize::from(event.id())].get()
+    }
+
+    #[inline]
+    pub(super) fn on_sent(&self, event: Event) {
+        self.returned(event).state.set(State::Done);
+    }
+
+    pub(super) fn on_refused(&self, event: Event) {
+        let send = self.returned(event);
+        send.head.update(|head| head & !Descriptor::RESTART);
+        self.refused.insert(BY_PEER, send);
+    }
+
+    pub(super) fn on_spilled(&self, event: Event) {
+        let send = self.returned(event);
+        send.skip(dma::event_bytes());
+        send.turn_to(Operation::Resume, head::PEER.get(send.head.get()));
+        send.state.set(State::Spilled);
+        if send.woken.get() {
+            self.wake(send);
+        }
+    }
+
+    pub(super) fn on_wake(&self, event: Event) {
+        if let Some(send) = self.by_handle.get().get(usize::from(event.id())) {
+            self.wake(send.get());
+        }
+    }
+
+    /// A wake that is remembered too long costs only a needless `Resume`.
+    #[inline(never)]
+    fn wake(&self, send: &'static Transfer) {
+        let spilled = send.state.get() == State::Spilled;
+        send.woken.set(!spilled);
+        if spilled {
+            send.state.set(State::Active);
+            self.woken.push_back(send);
+        }
+    }
+
+    pub(super) fn on_retry(&self, peer: u32) {
+        self.retries[(peer / u32::BITS) as usize].update(|bits| bits | 1 << (peer % u32::BITS));
+        self.retrying.set(true);
+    }
+
+    pub(super) fn on_missed(&self) {
+        self.all().for_each(|send| self.wake(send));
+        (0..tile::ranks()).for_each(|peer| self.on_retry(peer));
+    }
+
+    /// Gives the DMA what it can take. `status` was read with no event waiting.
+    pub(super) fn advance(&self, status: u32) {
+        if self.retrying.get() && status::SETTLED.is_set(status) {
+            self.restart();
+        }
+        while self.room.get() > 0 {
+            let offer = || (!self.retrying.get()).then(|| self.waiting.pop_front())?;
+            let Some(send) = self.woken.pop_front().or_else(offer) else {
+                break;
+            };
+            self.issue(send, send.descriptor());
+        }
+    }
+
+    /// Puts the refused sends of the peers that asked ahead of all that wait.
+    #[inline(never)]
+    fn restart(&self) {
+        let words = (0..tile::ranks()).step_by(u32::BITS as usize);
+        for (first, word) in words.zip(&self.retries) {
+            let (mut peer, mut bits) = (first, word.take());
+            while bits != 0 {
+                let mut last = None;
+                while bits & 1 != 0
+                    && let Some(send) = self.refused.oldest(BY_PEER, peer.into())
+                {
+                    self.refused.remove(BY_PEER, send);
+                    if last.is_none() {
+                        send.head.update(|head| head | Descriptor::RESTART);
+                    }
+                    self.waiting.insert(last.replace(send), send);
+                }
+                (peer, bits) = (peer + 1, bits >> 1);
+            }
+        }
+        self.retrying.set(false);
+    }
+
+    /// The bits of `status` on which [`Self::advance`] could do more.
+    pub(super) fn awaited(&self) -> u32 {
+        let queued = !self.waiting.is_empty() || !self.woken.is_empty();
+        status::EVENT.flag(queued) | status::SETTLED.flag(self.retrying.get())
+    }
+}

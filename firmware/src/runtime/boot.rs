@@ -1,0 +1,86 @@
+//! The boot block that the host fills in, and the record that it reads.
+
+use core::{ptr, slice, str};
+
+use rankwire_protocol::boot::{self, BootBlock, Call, Record};
+
+use crate::tile;
+
+/// Where the host looks after a trap or a deadlock. The trap handler writes it too.
+pub(super) static mut RECORD: Record = Record {
+    trapped: 0,
+    cause: 0,
+    pc: 0,
+    address: 0,
+    call: 0,
+    head: 0,
+    key: 0,
+    polls: 0,
+};
+
+/// By its address, since the compiler would trust the values that it was built with.
+fn block() -> &'static BootBlock {
+    // Off the soft processor there is no block, and this panics.
+    tile::rank();
+    // SAFETY: the linker script puts the block there, below the code limit, so it never changes.
+    unsafe { &*ptr::with_exposed_provenance(boot::BLOCK_ADDRESS as usize) }
+}
+
+pub(crate) fn has_engines() -> bool {
+    let words = tile::ranks().div_ceil(u32::BITS) as usize;
+    block().engines.iter().take(words).any(|&word| word != 0)
+}
+
+pub(crate) fn is_engine(rank: u32) -> bool {
+    block().engines[(rank / u32::BITS) as usize] >> (rank % u32::BITS) & 1 != 0
+}
+
+/// The first address after the program's variables and arguments.
+pub(super) fn end() -> usize {
+    (block().end + block().argument_bytes) as usize
+}
+
+/// The program's arguments. Unlike `std::env::args`, they do not begin with its name.
+pub fn args() -> impl Iterator<Item = &'static str> + Clone {
+    let (start, length) = (block().end as usize, block().argument_bytes as usize);
+    // SAFETY: the host put that much UTF-8 there, between the variables and the heap.
+    let text = unsafe {
+        str::from_utf8_unchecked(slice::from_raw_parts(
+            ptr::with_exposed_provenance(start),
+            length,
+        ))
+    };
+    text.split_terminator('\0')
+}
+
+/// Notes that the program blocks in `call`, on a request with these `head` and `key` words.
+#[inline]
+pub(crate) fn note_blocked(call: Call, head: u32, key: u32) {
+    // SAFETY: the interrupt handler never writes these, and no reference to them exists.
+    unsafe {
+        (&raw mut RECORD.head).write_volatile(head);
+        (&raw mut RECORD.key).write_volatile(key);
+        (&raw mut RECORD.call).write_volatile(call as u32);
+        (&raw mut RECORD.polls).write_volatile(0);
+    }
+}
+
+#[inline]
+pub(crate) fn note_running() {
+    // SAFETY: as in `note_blocked`.
+    unsafe { (&raw mut RECORD.call).write_volatile(0) }
+}
+
+/// Counts a test or a probe that found nothing, or starts again after one that did.
+#[inline]
+pub(crate) fn note_poll(found: bool) {
+    // SAFETY: as in `note_blocked`.
+    unsafe {
+        let polls = &raw mut RECORD.polls;
+        polls.write_volatile(if found {
+            0
+        } else {
+            polls.read().saturating_add(1)
+        });
+    }
+}

@@ -1,0 +1,69 @@
+//! The DMA, as `docs/dma.md` describes it.
+
+use core::sync::atomic::{Ordering, compiler_fence};
+
+use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::registers::Register;
+
+use super::processor::{read, write};
+
+/// # Safety
+///
+/// Until the request's event has been read, its bytes must stay allocated, nothing may write
+/// them, and nothing may read those of a receive.
+#[inline]
+pub(crate) unsafe fn issue(descriptor: Descriptor) {
+    compiler_fence(Ordering::SeqCst);
+    write(Register::Head, descriptor.head);
+    write(Register::Address, descriptor.address);
+    write(Register::Size, descriptor.size);
+    write(Register::Key, descriptor.key);
+}
+
+/// Issues a `Take` or a `Withdraw`, which touch no memory.
+#[inline]
+pub(crate) fn command(head: u32) {
+    write(Register::Head, head);
+    write(Register::Key, 0);
+}
+
+/// Removes the oldest event, whose details the next three functions then give.
+#[inline]
+pub(crate) fn event() -> Event {
+    let event = Event(read(Register::Event));
+    compiler_fence(Ordering::SeqCst);
+    event
+}
+
+#[inline]
+pub(crate) fn event_bytes() -> u32 {
+    read(Register::EventBytes)
+}
+
+#[inline]
+pub(crate) fn event_key() -> u32 {
+    read(Register::EventKey)
+}
+
+#[inline]
+pub(crate) fn event_ticket() -> u32 {
+    read(Register::EventTicket)
+}
+
+/// A `status` word.
+#[inline]
+pub(crate) fn status() -> u32 {
+    read(Register::Status)
+}
+
+/// A `limits` word.
+#[inline]
+pub(crate) fn limits() -> u32 {
+    read(Register::Limits)
+}
+
+/// Chooses the bits of `status` that interrupt the processor, or wake it.
+#[inline]
+pub(crate) fn interrupt_on(status: u32) {
+    write(Register::InterruptEnable, status);
+}

@@ -1,0 +1,3 @@
+//! Tests of the whole toolkit.
+
+mod compile;
