@@ -99,6 +99,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "mpi/request.rs",
     "mpi/source.rs",
     "mpi/status.rs",
+    "progress/blocking.rs",
     "progress/lanes.rs",
     "progress/mod.rs",
     "progress/pattern.rs",

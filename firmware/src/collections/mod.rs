@@ -10,7 +10,7 @@ mod tree;
 use core::cell::Cell;
 
 pub(crate) use list::{List, Listed};
-pub(crate) use pool::{Pool, allocate, out_of_memory};
+pub(crate) use pool::Pool;
 pub(crate) use search::Searchable;
 pub(crate) use tree::{Indexed, Tree};
 

@@ -1,9 +1,9 @@
 //! Items that are made on demand and then used again and again.
 
-use alloc::vec::Vec;
 use core::cell::Cell;
 
 use super::{AFTER, Link, Listed};
+use crate::runtime::heap;
 
 pub(crate) struct Pool<T: 'static> {
     spare: Link<T>,
@@ -23,8 +23,10 @@ impl<T: Listed> Pool<T> {
         self.made.get()
     }
 
-    pub(crate) fn has_spare(&self) -> bool {
-        self.spare.get().is_some()
+    /// The item that [`Self::reuse`] would give.
+    #[inline]
+    pub(crate) fn spare(&self) -> Option<&'static T> {
+        self.spare.get()
     }
 
     #[inline]
@@ -36,9 +38,7 @@ impl<T: Listed> Pool<T> {
 
     /// Puts a new item on the heap. `what` names such items, should there be no room.
     pub(crate) fn make(&self, what: &str, item: impl Fn() -> T) -> &'static T {
-        let Some([item]) = allocate(1, item) else {
-            out_of_memory(self.made(), what)
-        };
+        let item = &heap::keep(1, item).unwrap_or_else(|| heap::exhausted(self.made(), what))[0];
         self.made.update(|made| made + 1);
         item
     }
@@ -48,17 +48,4 @@ impl<T: Listed> Pool<T> {
     pub(crate) fn release(&self, item: &'static T) {
         item.neighbours()[AFTER].set(self.spare.replace(Some(item)));
     }
-}
-
-/// `count` items that last as long as the program.
-pub(crate) fn allocate<T>(count: usize, item: impl FnMut() -> T) -> Option<&'static [T]> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(count).ok()?;
-    items.resize_with(count, item);
-    Some(items.leak())
-}
-
-#[cold]
-pub(crate) fn out_of_memory(count: usize, what: &str) -> ! {
-    panic!("out of memory with {count} {what}: give this rank more `memory`")
 }

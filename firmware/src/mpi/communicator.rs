@@ -11,10 +11,10 @@ use rankwire_protocol::{self as wire, Context};
 use super::destination::Process;
 use super::source::Source;
 use super::{MAX_TAG, Rank, Tag};
-use crate::collections::{allocate, out_of_memory};
-use crate::runtime::boot;
+use crate::progress::blocking;
 use crate::runtime::critical::Shared;
-use crate::{progress, tile};
+use crate::runtime::{boot, heap};
+use crate::tile;
 
 /// Each communicator has two contexts: this one for the program, and the next for its barrier.
 const WORLD: Context = Context::from_bits(0);
@@ -111,10 +111,10 @@ fn find_processors() -> Communicator {
         size as usize
     };
     let members = (count < size as usize).then(|| {
-        allocate(count, || {
+        heap::keep(count, || {
             wire::Rank::from_bits(ranks.next().unwrap_or_default())
         })
-        .unwrap_or_else(|| out_of_memory(count, "processors to list"))
+        .unwrap_or_else(|| heap::exhausted(count, "processors to list"))
     });
     let naming = Naming {
         context: PROCESSORS,
@@ -187,17 +187,10 @@ fn barrier(key: u32) {
     };
     let mut distance = 1;
     while distance < size {
+        let send = empty(Operation::Send, rank + distance);
+        let receive = empty(Operation::Receive, rank + size - distance);
         // SAFETY: the messages have no bytes.
-        let (send, receive) = unsafe {
-            (
-                progress::send(empty(Operation::Send, rank + distance)),
-                progress::receive(empty(Operation::Receive, rank + size - distance)),
-            )
-        };
-        for transfer in [receive, send] {
-            progress::wait(Call::Barrier, transfer);
-            progress::conclude(transfer);
-        }
+        unsafe { blocking::exchange(Call::Barrier, Some(send), Some(receive)) };
         distance *= 2;
     }
 }

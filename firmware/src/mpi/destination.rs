@@ -12,7 +12,7 @@ use super::communicator::Naming;
 use super::request::{Request, Scope};
 use super::source::Source;
 use super::{Rank, Tag};
-use crate::progress::{self, Transfer};
+use crate::progress::{self, blocking};
 
 /// One rank of a communicator. It is also a [`Source`], and has all of that type's methods.
 ///
@@ -98,7 +98,7 @@ impl Process {
             key,
         } = self.descriptor(message, tag, flags);
         // SAFETY: `message` is borrowed until this returns.
-        unsafe { send(head, address, size, key, call) };
+        unsafe { blocking::send(head, address, size, key, call) };
     }
 
     /// Starts a [`send`](Self::send). `buffer` stays borrowed until `scope` ends.
@@ -162,42 +162,9 @@ impl Process {
             key,
         } = self.descriptor(message, tag, flags);
         // SAFETY: `message` is borrowed until the scope ends, which waits for what it has adopted.
-        scope.adopt(unsafe { start(head, address, size, key) }, self.naming)
+        scope.adopt(
+            unsafe { progress::send(head, address, size, key) },
+            self.naming,
+        )
     }
-}
-
-// These take a descriptor word by word, which keeps it in registers.
-
-/// # Safety
-///
-/// As for [`progress::send`].
-#[inline(never)]
-pub(super) unsafe fn start(head: u32, address: u32, size: u32, key: u32) -> &'static Transfer {
-    // SAFETY: the caller's promise.
-    unsafe {
-        progress::send(Descriptor {
-            head,
-            address,
-            size,
-            key,
-        })
-    }
-}
-
-/// # Safety
-///
-/// The bytes are borrowed until this returns.
-#[inline(never)]
-unsafe fn send(head: u32, address: u32, size: u32, key: u32, call: Call) {
-    // SAFETY: the transfer is done before this returns.
-    let send = unsafe {
-        progress::send(Descriptor {
-            head,
-            address,
-            size,
-            key,
-        })
-    };
-    progress::wait(call, send);
-    progress::conclude(send);
 }

@@ -1,14 +1,11 @@
 //! A send and a receive at once, which cannot deadlock as one after the other can.
 
-use rankwire_protocol::boot::Call;
-use rankwire_protocol::dma::Descriptor;
-
 use super::Tag;
 use super::buffer::{self, Buffer, BufferMut, Equivalence};
-use super::destination::{self, Process};
-use super::source::{self, Source};
+use super::destination::Process;
+use super::source::Source;
 use super::status::{self, Status};
-use crate::progress;
+use crate::progress::blocking;
 
 #[inline]
 #[track_caller]
@@ -16,27 +13,11 @@ fn exchange(
     (message, destination, send_tag): (&[u8], &Process, Tag),
     (room, source, receive_tag): (&mut [u8], &Source, Option<Tag>),
 ) -> Status {
-    let outgoing = destination.descriptor(message, send_tag, 0);
-    let Descriptor {
-        head,
-        address,
-        size,
-        key,
-    } = source.descriptor(room, receive_tag);
-    // SAFETY: both buffers are borrowed until this returns, and both transfers are done by then.
-    let (receive, send) = unsafe {
-        (
-            source::start(head, address, size, key),
-            destination::start(outgoing.head, outgoing.address, outgoing.size, outgoing.key),
-        )
-    };
-    progress::wait_shared(Call::SendReceive, receive);
-    progress::wait_shared(Call::SendReceive, send);
-    progress::conclude(send);
-    Status::new(
-        source.naming,
-        status::conclude(receive, source.may_truncate),
-    )
+    let send = destination.descriptor(message, send_tag, 0);
+    let receive = source.descriptor(room, receive_tag);
+    // SAFETY: both buffers are borrowed until this returns.
+    let ending = unsafe { blocking::send_receive(send, receive) };
+    Status::new(source.naming, status::checked(ending, source.may_truncate))
 }
 
 /// Sends `message` with tag 0 while it receives into `buffer` with any tag.

@@ -90,9 +90,9 @@ impl<'scope> Scope<'scope, '_> {
 #[inline]
 #[track_caller]
 fn finish(scope: &List<Transfer, SCOPED>, transfer: &'static Transfer, call: Call) -> Ending {
-    progress::wait_shared(call, transfer);
+    progress::wait(call, transfer);
     scope.remove(transfer);
-    status::conclude(transfer, transfer.may_truncate.get())
+    status::checked(progress::conclude(transfer), transfer.may_truncate.get())
 }
 
 /// A send or a receive that has started. `B` is the type of a receive's buffer.

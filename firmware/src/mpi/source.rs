@@ -5,7 +5,6 @@ use alloc::vec::Vec;
 use core::ptr::NonNull;
 
 use rankwire_protocol as wire;
-use rankwire_protocol::boot::Call;
 use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Descriptor;
 
@@ -14,7 +13,7 @@ use super::buffer::{self, BufferMut, Equivalence};
 use super::communicator::Naming;
 use super::request::{Request, Scope};
 use super::status::{self, Status};
-use crate::progress::{self, Transfer};
+use crate::progress::{self, blocking};
 
 /// Where messages come from: one [`Process`](crate::Process), or any.
 ///
@@ -86,8 +85,8 @@ impl Source {
             key,
         } = self.descriptor(room, tag);
         // SAFETY: `room` is borrowed until this returns.
-        let receive = unsafe { receive(head, address, size, key) };
-        Status::new(self.naming, status::conclude(receive, self.may_truncate))
+        let ending = unsafe { blocking::receive(head, address, size, key) };
+        Status::new(self.naming, status::checked(ending, self.may_truncate))
     }
 
     /// Waits for a message that is one `T`.
@@ -189,7 +188,7 @@ impl Source {
                 size,
                 key,
             } = self.descriptor(buffer.as_mut().room(), tag);
-            let receive = start(head, address, size, key);
+            let receive = progress::receive(head, address, size, key);
             receive.may_truncate.set(self.may_truncate);
             scope.adopt(receive, self.naming).holding(buffer)
         }
@@ -228,42 +227,4 @@ impl Source {
         let Descriptor { head, key, .. } = self.descriptor(&mut [], tag);
         progress::immediate_probe(head, key).map(|envelope| Status::probed(self.naming, envelope))
     }
-}
-
-// These take a descriptor word by word, which keeps it in registers.
-
-/// # Safety
-///
-/// As for [`progress::receive`].
-#[inline(never)]
-pub(super) unsafe fn start(head: u32, address: u32, size: u32, key: u32) -> &'static Transfer {
-    // SAFETY: the caller's promise.
-    unsafe {
-        progress::receive(Descriptor {
-            head,
-            address,
-            size,
-            key,
-        })
-    }
-}
-
-/// Returns a transfer that is done.
-///
-/// # Safety
-///
-/// The bytes are borrowed exclusively until this returns.
-#[inline(never)]
-unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> &'static Transfer {
-    // SAFETY: the transfer is done before this returns.
-    let receive = unsafe {
-        progress::receive(Descriptor {
-            head,
-            address,
-            size,
-            key,
-        })
-    };
-    progress::wait(Call::Receive, receive);
-    receive
 }

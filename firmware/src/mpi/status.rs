@@ -7,7 +7,7 @@ use rankwire_protocol::words::{key, length};
 use super::buffer::Equivalence;
 use super::communicator::Naming;
 use super::{Rank, Tag};
-use crate::progress::{self, Ending, Envelope, Transfer};
+use crate::progress::{Ending, Envelope};
 
 /// Describes a message that was received or probed. That of a send gives its destination as source.
 #[derive(Clone, Copy)]
@@ -90,12 +90,10 @@ impl fmt::Debug for Status {
     }
 }
 
-/// Forgets a transfer that is done. A truncation that the program did not allow is a panic, as it
-/// is a fatal error in MPI.
+/// A truncation that the program did not allow is a panic, as it is a fatal error in MPI.
 #[inline(always)]
 #[track_caller]
-pub(super) fn conclude(transfer: &'static Transfer, may_truncate: bool) -> Ending {
-    let ending = progress::conclude(transfer);
+pub(super) fn checked(ending: Ending, may_truncate: bool) -> Ending {
     if ending.truncated && !may_truncate {
         let Envelope {
             source,

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use rankwire_protocol::codes::Operation;
-use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::dma::Event;
 use rankwire_protocol::words::{head, limits};
 
 use super::transfer::Transfer;
@@ -34,26 +34,21 @@ impl Lanes {
             .set((1..=lanes).fold(0, |free, slot| free << SLOT_BITS | slot));
     }
 
-    #[inline]
-    pub(super) fn has_one_free(&self) -> bool {
-        self.free.get() != 0
-    }
-
     pub(super) fn has_two_free(&self) -> bool {
         self.free.get() > SLOT_MASK
     }
 
-    /// Issues `descriptor` for `receive`, on a lane that the caller knows to be free.
-    ///
-    /// # Safety
-    ///
-    /// As for [`dma::issue`].
+    /// The ID of the next lane to be used, placed as in a `head` word, if one is free.
     #[inline]
-    pub(super) unsafe fn issue(&self, receive: &'static Transfer, mut descriptor: Descriptor) {
+    pub(super) fn next_id(&self) -> Option<u32> {
+        let id = head::ID.put(self.free.get() & SLOT_MASK);
+        (id != 0).then_some(id)
+    }
+
+    /// Records that the DMA has `receive`, under [`Self::next_id`].
+    #[inline]
+    pub(super) fn occupy(&self, receive: &'static Transfer) {
         let free = self.free.get();
-        descriptor.head |= head::ID.put(free & SLOT_MASK);
-        // SAFETY: the caller's promise.
-        unsafe { dma::issue(descriptor) };
         self.slots[(free & SLOT_MASK) as usize].set(Some(receive));
         self.free.set(free >> SLOT_BITS);
     }

@@ -1,9 +1,11 @@
 //! Carries sends and receives from their start to their end, whatever the hardware has room for.
 //!
-//! The common case is short: a transfer goes straight to the DMA, and its event marks it done.
-//! Everything else is [`Progress::serve`], which also runs from the interrupt, so a rank that
-//! computes holds nobody up. All of it runs with interrupts disabled.
+//! The common case is short: a transfer goes straight to the DMA, and its event marks it done. A
+//! [`blocking`] call does without even that record. Everything else is [`Progress::serve`], which
+//! also runs from the interrupt, so a rank that computes holds nobody up. All of it runs with
+//! interrupts disabled.
 
+pub(crate) mod blocking;
 mod lanes;
 mod pattern;
 mod receives;
@@ -111,37 +113,51 @@ impl Progress {
         dma::interrupt_on(self.awaited.get());
     }
 
-    /// Sleeps in `call` until `done`. The interrupt line is a level, and ends a sleep even though
-    /// interrupts are disabled, so nothing can come unnoticed between a look and the sleep.
+    /// Serves, now that `transfer` waits for it.
+    #[cold]
+    fn served(&self, transfer: &'static Transfer) -> &'static Transfer {
+        self.serve();
+        transfer
+    }
+
+    /// Sleeps until the interrupt line rises, and gives the oldest event, if there is one. The line
+    /// is a level, and ends a sleep even though interrupts are disabled, so nothing can come
+    /// unnoticed between a look and the sleep.
+    #[inline(always)]
+    fn next_event(&self) -> Event {
+        let awaited = self.awaited.get();
+        dma::interrupt_on(awaited | EVENT);
+        processor::sleep();
+        let event = dma::event();
+        dma::interrupt_on(awaited);
+        event
+    }
+
+    /// Deals with what [`Self::next_event`] gave, and with all that follows from it.
+    #[inline(never)]
+    fn react(&self, event: Event) {
+        if !self.complete(event) {
+            self.handle_and_serve(event);
+        } else if self.awaited.get() & EVENT != 0 {
+            self.serve();
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn handle_and_serve(&self, event: Event) {
+        self.handle(event);
+        self.serve();
+    }
+
+    /// Sleeps in `call`, on a request with these `head` and `key` words, until `done`.
     #[inline(always)]
     fn block(&self, call: Call, head: u32, key: u32, done: impl Fn() -> bool) {
         boot::note_blocked(call, head, key);
-        loop {
-            let awaited = self.awaited.get();
-            dma::interrupt_on(awaited | EVENT);
-            processor::sleep();
-            let event = dma::event();
-            if !self.complete(event) {
-                self.handle(event);
-                self.serve();
-            } else if awaited & EVENT != 0 {
-                self.serve();
-            }
-            if done() {
-                break;
-            }
+        while !done() {
+            self.react(self.next_event());
         }
-        dma::interrupt_on(self.awaited.get());
         boot::note_running();
-    }
-
-    #[inline(always)]
-    fn wait(&self, call: Call, transfer: &Transfer) {
-        if !transfer.is_done() {
-            self.block(call, transfer.head.get(), transfer.key.get(), || {
-                transfer.is_done()
-            });
-        }
     }
 
     /// Deals with whatever has happened, without waiting.
@@ -166,44 +182,58 @@ pub(crate) fn advance() {
     PROGRESS.with(Progress::serve);
 }
 
-/// Starts a send to a rank that exists. `descriptor` has no ID.
+/// Starts a send to a rank that exists. The words are a descriptor's, without an ID; taken one by
+/// one, they stay in registers.
 ///
 /// # Safety
 ///
 /// Its bytes must stay allocated and unchanged until the transfer is done.
-#[inline(always)]
-pub(crate) unsafe fn send(descriptor: Descriptor) -> &'static Transfer {
-    PROGRESS.with(|progress| {
-        // SAFETY: the caller's promise.
-        let (send, direct) = unsafe { progress.sends.start(descriptor) };
-        if !direct {
-            progress.serve();
+#[inline(never)]
+pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32) -> &'static Transfer {
+    let descriptor = Descriptor {
+        head,
+        address,
+        size,
+        key,
+    };
+    PROGRESS.with(|progress| match progress.sends.next_id() {
+        Some(id) => {
+            // SAFETY: the caller's promise.
+            unsafe { dma::issue(descriptor, id) };
+            progress.sends.book(descriptor, true)
         }
-        send
+        None => progress.served(progress.sends.book(descriptor, false)),
     })
 }
 
-/// Starts a receive. `descriptor` has no ID, and zero in any field that is under a wildcard.
+/// As [`send`], for a receive. A field that is under a wildcard is zero.
 ///
 /// # Safety
 ///
 /// Its bytes must stay allocated, and be neither read nor written, until the transfer is done.
-#[inline(always)]
-pub(crate) unsafe fn receive(descriptor: Descriptor) -> &'static Transfer {
-    PROGRESS.with(|progress| {
-        // SAFETY: the caller's promise.
-        let (receive, direct) = unsafe { progress.receives.start(descriptor) };
-        if !direct {
-            progress.serve();
+#[inline(never)]
+pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> &'static Transfer {
+    let descriptor = Descriptor {
+        head,
+        address,
+        size,
+        key,
+    };
+    PROGRESS.with(|progress| match progress.receives.next_id() {
+        Some(id) => {
+            // SAFETY: the caller's promise.
+            unsafe { dma::issue(descriptor, id) };
+            progress.receives.book(descriptor, true)
         }
-        receive
+        None => progress.served(progress.receives.book(descriptor, false)),
     })
 }
 
 /// Sleeps until `transfer` is done.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn wait(call: Call, transfer: &Transfer) {
-    PROGRESS.with(|progress| progress.wait(call, transfer));
+    let (head, key) = (&transfer.head, &transfer.key);
+    PROGRESS.with(|progress| progress.block(call, head.get(), key.get(), || transfer.is_done()));
 }
 
 /// Sleeps until one of `transfers` is done, and gives its number; `None` if there are none.
@@ -213,11 +243,9 @@ pub(crate) fn wait_any<'a>(
     let (_, first) = transfers.clone().next()?;
     let find = || transfers.clone().find(|(_, transfer)| transfer.is_done());
     PROGRESS.with(|progress| {
-        if find().is_none() {
-            progress.block(Call::WaitAny, first.head.get(), first.key.get(), || {
-                find().is_some()
-            });
-        }
+        progress.block(Call::WaitAny, first.head.get(), first.key.get(), || {
+            find().is_some()
+        });
         find().map(|(number, _)| number)
     })
 }
@@ -232,7 +260,7 @@ pub(crate) fn test(transfer: &Transfer) -> bool {
 }
 
 /// What a transfer did. The peer of a send stands as its envelope's source.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Ending {
     pub(crate) envelope: Envelope,
     pub(crate) truncated: bool,
@@ -268,9 +296,7 @@ pub(crate) fn probe(head: u32, key: u32) -> Envelope {
                 return envelope;
             }
             progress.serve();
-            if receives.is_probing() {
-                progress.block(Call::Probe, head, key, || !receives.is_probing());
-            }
+            progress.block(Call::Probe, head, key, || !receives.is_probing());
         }
     })
 }
@@ -295,13 +321,7 @@ pub(crate) fn immediate_probe(head: u32, key: u32) -> Option<Envelope> {
 pub(crate) fn finish_sends() {
     PROGRESS.with(|progress| {
         for send in progress.sends.all() {
-            wait_shared(Call::Exit, send);
+            wait(Call::Exit, send);
         }
     });
-}
-
-/// As [`wait`], in one copy for the callers that can afford a call.
-#[inline(never)]
-pub(crate) fn wait_shared(call: Call, transfer: &Transfer) {
-    wait(call, transfer);
 }

@@ -57,31 +57,26 @@ impl Receives {
         self.lanes.prepare();
     }
 
-    /// Starts a receive, and says whether it went straight to the DMA.
-    ///
-    /// # Safety
-    ///
-    /// As for [`super::receive`].
+    /// The ID under which a new receive may go straight to the DMA, placed as in a `head` word.
     #[inline]
-    pub(super) unsafe fn start(&self, descriptor: Descriptor) -> (&'static Transfer, bool) {
+    pub(super) fn next_id(&self) -> Option<u32> {
+        self.lanes.next_id().filter(|_| !self.detour.get())
+    }
+
+    /// Records a receive. With `issued`, the DMA has it already, under [`Self::next_id`]. Without,
+    /// it waits for [`Self::advance`].
+    #[inline]
+    pub(super) fn book(&self, descriptor: Descriptor, issued: bool) -> &'static Transfer {
         let receive = self.pool.reuse().unwrap_or_else(|| self.make());
-        let direct = self.lanes.has_one_free() && !self.detour.get();
-        if direct {
-            self.issue(receive, descriptor);
-        }
         receive.begin(descriptor, Order::next(&self.order));
         receive.bytes.set(0);
         receive.truncated.set(false);
-        if !direct {
+        if issued {
+            self.lanes.occupy(receive);
+        } else {
             self.match_or_queue(receive);
         }
-        (receive, direct)
-    }
-
-    #[inline]
-    fn issue(&self, receive: &'static Transfer, descriptor: Descriptor) {
-        // SAFETY: `start`'s caller lends the bytes until the receive is done, after its last event.
-        unsafe { self.lanes.issue(receive, descriptor) };
+        receive
     }
 
     #[cold]
@@ -220,17 +215,11 @@ impl Receives {
     pub(super) fn advance(&self) {
         self.withdrawing
             .update(|receive| receive.filter(|receive| !receive.is_done()));
-        while self.lanes.has_one_free()
+        while let Some(id) = self.lanes.next_id()
             && let Some(receive) = self.claims.pop_front()
         {
-            let key = receive.name.get();
-            self.issue(
-                receive,
-                Descriptor {
-                    key,
-                    ..receive.descriptor()
-                },
-            );
+            receive.issue(id, receive.name.get());
+            self.lanes.occupy(receive);
         }
         if self.withdrawing.get().is_none() && !self.claims.is_empty() {
             let receive = self.lanes.withdraw();
@@ -240,11 +229,12 @@ impl Receives {
         // While any stay queued, the last lane is kept for claiming their messages.
         while self.withdrawing.get().is_none()
             && let Some(receive) = self.queued.first()
-            && self.lanes.has_one_free()
+            && let Some(id) = self.lanes.next_id()
             && (self.lanes.has_two_free() || !self.queued.has_several())
         {
             self.queued.remove(receive);
-            self.issue(receive, receive.descriptor());
+            receive.issue(id, receive.key.get());
+            self.lanes.occupy(receive);
         }
         self.detour
             .set(self.has_backlog() || !self.unexpected.is_empty());

@@ -8,7 +8,8 @@ use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::words::{head, limits, status};
 
 use super::transfer::{BY_PEER, Order, State, Transfer};
-use crate::collections::{List, Pool, Tree, allocate, out_of_memory};
+use crate::collections::{List, Pool, Tree};
+use crate::runtime::heap;
 use crate::tile::{self, dma};
 
 const MAX_HANDLES: usize = head::ID.max() as usize + 1;
@@ -53,31 +54,31 @@ impl Sends {
         self.room.set(limits::SENDS.get(dma::limits()));
     }
 
-    /// Starts a send, and says whether it went straight to the DMA.
-    ///
-    /// # Safety
-    ///
-    /// As for [`super::send`].
     #[inline]
-    pub(super) unsafe fn start(&self, descriptor: Descriptor) -> (&'static Transfer, bool) {
+    fn is_open(&self) -> bool {
+        self.room.get() > 0 && !self.retrying.get()
+    }
+
+    /// The ID under which a new send may go straight to the DMA, placed as in a `head` word.
+    #[inline]
+    pub(super) fn next_id(&self) -> Option<u32> {
+        let send = self.pool.spare()?;
+        self.is_open().then(|| send.name.get())
+    }
+
+    /// Records a send. With `issued`, the DMA has it already, under [`Self::next_id`]. Without, it
+    /// waits for [`Self::advance`].
+    #[inline]
+    pub(super) fn book(&self, descriptor: Descriptor, issued: bool) -> &'static Transfer {
         let send = self.pool.reuse().unwrap_or_else(|| self.make());
-        let direct = self.room.get() > 0 && !self.retrying.get();
-        if direct {
-            self.issue(send, descriptor);
+        send.begin(descriptor, Order::next(&self.order));
+        send.bytes.set(descriptor.size);
+        if issued {
+            self.room.update(|room| room - 1);
         } else {
             self.waiting.push_back(send);
         }
-        send.begin(descriptor, Order::next(&self.order));
-        send.bytes.set(descriptor.size);
-        (send, direct)
-    }
-
-    #[inline]
-    fn issue(&self, send: &Transfer, mut descriptor: Descriptor) {
-        descriptor.head |= send.name.get();
-        // SAFETY: `start`'s caller lends the bytes until the send is done, after its last event.
-        unsafe { dma::issue(descriptor) };
-        self.room.update(|room| room - 1);
+        send
     }
 
     #[cold]
@@ -98,9 +99,9 @@ impl Sends {
             // The tables left behind add up to less than the one in use.
             let mut old = table.iter().cloned();
             let slot = || old.next().unwrap_or(Cell::new(send));
-            let table = allocate((2 * handle).max(FIRST_HANDLES), slot);
+            let table = heap::keep((2 * handle).max(FIRST_HANDLES), slot);
             self.by_handle
-                .set(table.unwrap_or_else(|| out_of_memory(handle, WHAT)));
+                .set(table.unwrap_or_else(|| heap::exhausted(handle, WHAT)));
         }
         send
     }
@@ -180,7 +181,8 @@ impl Sends {
             let Some(send) = self.woken.pop_front().or_else(offer) else {
                 break;
             };
-            self.issue(send, send.descriptor());
+            send.issue(send.name.get(), send.key.get());
+            self.room.update(|room| room - 1);
         }
     }
 

@@ -8,6 +8,7 @@ use rankwire_protocol::words::head;
 
 use super::pattern::Pattern;
 use crate::collections::{Indexed, Links, Listed, unlinked};
+use crate::tile::dma;
 
 /// The kind of list by which a scope knows its transfers.
 pub(crate) const SCOPED: u8 = 1;
@@ -91,14 +92,17 @@ impl Transfer {
         self.state.set(State::Active);
     }
 
-    #[inline]
-    pub(super) fn descriptor(&self) -> Descriptor {
-        Descriptor {
+    /// Gives the DMA its next descriptor. `id` is placed as in a `head` word.
+    pub(super) fn issue(&self, id: u32, key: u32) {
+        let descriptor = Descriptor {
             head: self.head.get(),
             address: self.address.get(),
             size: self.size.get(),
-            key: self.key.get(),
-        }
+            key,
+        };
+        // SAFETY: whoever started the transfer lends its bytes until it is done, which only its
+        // last event makes it.
+        unsafe { dma::issue(descriptor, id) };
     }
 
     /// Leaves out the part of the buffer that the DMA has dealt with.

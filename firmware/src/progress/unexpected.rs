@@ -73,7 +73,7 @@ impl Unexpected {
     /// Whether to keep an envelope that could as well stay with its sender. Such envelopes get a
     /// fifth of the free RAM, since the program may yet need the rest.
     pub(super) fn has_room(&self) -> bool {
-        self.pool.has_spare() || 4 * (self.pool.made() + 1) * size_of::<Kept>() < heap::gap()
+        self.pool.spare().is_some() || 4 * (self.pool.made() + 1) * size_of::<Kept>() < heap::gap()
     }
 
     pub(super) fn keep(&self, envelope: Envelope) {

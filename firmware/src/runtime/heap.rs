@@ -7,7 +7,7 @@
 
 use core::alloc::{GlobalAlloc, Layout};
 use core::cell::Cell;
-use core::{iter, ptr};
+use core::{iter, ptr, slice};
 
 use rankwire_protocol::machine::{LIMIT_GRAIN, MAX_MEMORY_SIZE};
 
@@ -127,6 +127,7 @@ impl Heap {
         self.binned.update(|bytes| bytes + size);
     }
 
+    #[inline(never)]
     fn unbin(&self, block: Block) {
         let (next, previous) = (block.link(NEXT).get(), block.link(PREVIOUS).get());
         match previous {
@@ -250,6 +251,25 @@ pub(crate) fn prepare() {
 /// The bytes between the heap and the stack.
 pub(crate) fn gap() -> usize {
     HEAP.with(Heap::gap)
+}
+
+/// `count` items that last as long as the program, if there is room.
+pub(crate) fn keep<T>(count: usize, mut item: impl FnMut() -> T) -> Option<&'static [T]> {
+    const { assert!(align_of::<T>() <= GRAIN) };
+    let size = block_size(Layout::array::<T>(count).ok()?.size());
+    let block = HEAP.with(|heap| heap.take(size))?;
+    let items = ptr::with_exposed_provenance_mut::<T>(block.0 + WORD);
+    // SAFETY: the block is long and aligned enough, is filled here, and is never freed.
+    unsafe {
+        (0..count).for_each(|index| items.add(index).write(item()));
+        Some(slice::from_raw_parts(items, count))
+    }
+}
+
+/// Ends the program, which has `count` of `what` and needed room for another.
+#[cold]
+pub(crate) fn exhausted(count: usize, what: &str) -> ! {
+    panic!("out of memory with {count} {what}: give this rank more `memory`")
 }
 
 fn block_size(payload: usize) -> usize {

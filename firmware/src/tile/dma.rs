@@ -7,14 +7,16 @@ use rankwire_protocol::registers::Register;
 
 use super::processor::{read, write};
 
+/// Issues a descriptor whose head lacks only `id`, which is placed as in a `head` word.
+///
 /// # Safety
 ///
 /// Until the request's event has been read, its bytes must stay allocated, nothing may write
 /// them, and nothing may read those of a receive.
 #[inline]
-pub(crate) unsafe fn issue(descriptor: Descriptor) {
+pub(crate) unsafe fn issue(descriptor: Descriptor, id: u32) {
     compiler_fence(Ordering::SeqCst);
-    write(Register::Head, descriptor.head);
+    write(Register::Head, descriptor.head | id);
     write(Register::Address, descriptor.address);
     write(Register::Size, descriptor.size);
     write(Register::Key, descriptor.key);
