@@ -5,6 +5,7 @@
 
 pub mod cells;
 pub mod cpu;
+pub mod dma;
 pub mod engine;
 pub mod fields;
 pub mod lint;

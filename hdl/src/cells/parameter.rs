@@ -24,6 +24,11 @@ impl<const N: usize> Parameter<Bits<N>> {
     pub fn of(value: impl ToBits) -> Self {
         Self::new(value.to_bits())
     }
+
+    /// A mask of the lowest `count` bits.
+    pub fn ones(count: usize) -> Self {
+        Self::of(usize::MAX >> (usize::BITS as usize - count))
+    }
 }
 
 impl<T: Synth> Default for Parameter<T> {

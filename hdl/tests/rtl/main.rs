@@ -3,6 +3,7 @@
 mod backend;
 mod cells;
 mod cpu;
+mod dma;
 mod engine;
 mod network;
 mod support;

@@ -1,0 +1,131 @@
+//! Sorts a descriptor by its operation, and finds what is wrong with it.
+//!
+//! The inputs must hold from the cycle of `prepare` to the next, in which the outputs are valid.
+
+use super::DmaConfig;
+use super::streams::{Address, Size};
+use crate::prelude::*;
+
+#[derive(LogicBlock, Default)]
+pub(super) struct Check {
+    pub(super) clock: Signal<In, Domain>,
+    pub(super) ranks: Signal<In, Bits<11>>,
+    pub(super) memory_size: Signal<In, Bits<32>>,
+    pub(super) floor: Signal<In, Bits<32>>,
+    pub(super) prepare: Signal<In, Bit>,
+    pub(super) head: Signal<In, Bits<32>>,
+    pub(super) address: Signal<In, Bits<32>>,
+    pub(super) size: Signal<In, Bits<32>>,
+
+    /// One of these four is high for a cycle. Unknown operations go with the sends.
+    pub(super) send: Signal<Out, Bit>,
+    pub(super) receive: Signal<Out, Bit>,
+    pub(super) take: Signal<Out, Bit>,
+    pub(super) withdraw: Signal<Out, Bit>,
+    /// An `Outcome`, or zero if there is nothing wrong.
+    pub(super) fault: Signal<Out, Bits<5>>,
+    /// Without the bits that only a faulty or empty range has.
+    pub(super) short_address: Signal<Out, Address>,
+    pub(super) short_size: Signal<Out, Size>,
+
+    sending: Reg<Bit>,
+    receiving: Reg<Bit>,
+    taking: Reg<Bit>,
+    withdrawing: Reg<Bit>,
+    senseless: Reg<Bit>,
+    no_such_rank: Reg<Bit>,
+    has_bytes: Reg<Bit>,
+    too_far: Reg<Bit>,
+    too_low: Reg<Bit>,
+    past_end: Reg<Bit>,
+
+    code: Signal<Local, Bits<3>>,
+    sends: Signal<Local, Bit>,
+    posts: Signal<Local, Bit>,
+    claims: Signal<Local, Bit>,
+    takes: Signal<Local, Bit>,
+    withdraws: Signal<Local, Bit>,
+    any_source: Signal<Local, Bit>,
+    /// Wide enough never to wrap.
+    end: Signal<Local, Bits<30>>,
+    address_mask: Parameter<Bits<32>>,
+    size_mask: Parameter<Bits<32>>,
+    operation: Operations,
+    outcome: Outcomes,
+}
+
+impl Check {
+    pub(super) fn new(config: &DmaConfig) -> Self {
+        Self {
+            address_mask: Parameter::ones(config.address_bits()),
+            size_mask: Parameter::ones(config.address_bits() + 1),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Check {
+    verilog_module!("dma_check", "Sorts a descriptor and finds its faults.");
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, sending, receiving, taking, withdrawing);
+        dff_setup!(self, clock, senseless, no_such_rank);
+        dff_setup!(self, clock, has_bytes, too_far, too_low, past_end);
+        self.code.next = self.head.val().get_value_head_operation();
+        self.sends.next = self.code.val() == self.operation.send.val()
+            || self.code.val() == self.operation.resume.val();
+        self.posts.next = self.code.val() == self.operation.receive.val();
+        self.claims.next = self.code.val() == self.operation.claim.val();
+        self.takes.next = self.code.val() == self.operation.take.val();
+        self.withdraws.next = self.code.val() == self.operation.withdraw.val();
+        self.any_source.next = self.head.val().get_value_head_synchronous_or_any_source();
+        self.short_address.next = bit_cast::<28, 32>(self.address.val() & self.address_mask.val());
+        self.short_size.next = bit_cast::<29, 32>(self.size.val() & self.size_mask.val());
+        self.end.next = bit_cast::<30, 28>(self.short_address.val())
+            + bit_cast::<30, 29>(self.short_size.val());
+
+        self.receiving.d.next = self.prepare.val() && (self.posts.val() || self.claims.val());
+        self.taking.d.next = self.prepare.val() && self.takes.val();
+        self.withdrawing.d.next = self.prepare.val() && self.withdraws.val();
+        self.sending.d.next = self.prepare.val()
+            && !(self.posts.val() || self.claims.val() || self.takes.val() || self.withdraws.val());
+        if self.prepare.val() {
+            self.senseless.d.next = !self.sends.val() && !self.posts.val();
+            if self.claims.val() {
+                self.senseless.d.next =
+                    self.any_source.val() || self.head.val().get_value_head_restart_or_any_tag();
+            }
+            self.no_such_rank.d.next = !(self.posts.val() && self.any_source.val())
+                && bit_cast::<11, 10>(self.head.val().get_value_head_peer()) >= self.ranks.val();
+            self.has_bytes.d.next = self.size.val().any();
+            self.too_far.d.next = (self.address.val() & !self.address_mask.val()).any()
+                || (self.size.val() & !self.size_mask.val()).any();
+            self.too_low.d.next = (self.floor.val() & !self.address_mask.val()).any()
+                || self.short_address.val()
+                    < bit_cast::<28, 32>(self.floor.val() & self.address_mask.val());
+            self.past_end.d.next =
+                self.end.val() > bit_cast::<30, 32>(self.memory_size.val() & self.size_mask.val());
+        }
+
+        self.send.next = self.sending.q.val();
+        self.receive.next = self.receiving.q.val();
+        self.take.next = self.taking.q.val();
+        self.withdraw.next = self.withdrawing.q.val();
+        if self.taking.q.val() {
+            self.fault.next = self.outcome.none.val();
+        } else if self.senseless.q.val() {
+            self.fault.next = self.outcome.bad_descriptor.val();
+        } else if self.has_bytes.q.val()
+            && (self.too_far.q.val()
+                || self.past_end.q.val()
+                || (self.too_low.q.val() && self.receiving.q.val()))
+        {
+            self.fault.next = self.outcome.bad_address.val();
+        } else if self.no_such_rank.q.val() {
+            self.fault.next = self.outcome.bad_rank.val();
+        } else {
+            self.fault.next = self.outcome.none.val();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Keeps the ID and envelope of each receive, and of the take, until its event is read.
+//!
+//! It takes an envelope in every cycle, and reports the answer to a take in the next.
+
+use rankwire_protocol::words::ticket;
+
+use super::streams::{ReportOut, SPARE_SLOT, Slot};
+use crate::mpe::ports::EnvelopeIn;
+use crate::prelude::*;
+
+#[derive(LogicBlock, Default)]
+pub(super) struct Details {
+    pub(super) clock: Signal<In, Domain>,
+    /// A request gets a slot.
+    pub(super) admitted: Signal<In, Bit>,
+    pub(super) admitted_slot: Signal<In, Slot>,
+    pub(super) admitted_id: Signal<In, Bits<16>>,
+    pub(super) envelope: EnvelopeIn,
+    pub(super) report: ReportOut,
+
+    /// The rest tell of this slot, within the cycle.
+    pub(super) slot: Signal<In, Slot>,
+    pub(super) id: Signal<Out, Bits<16>>,
+    pub(super) source: Signal<Out, Bits<10>>,
+    pub(super) key: Signal<Out, Bits<32>>,
+    pub(super) ticket: Signal<Out, Bits<32>>,
+
+    ids: LutRam<16, 4>,
+    keys: LutRam<32, 4>,
+    /// The source above the ticket.
+    senders: LutRam<42, 4>,
+    answered: Reg<Bit>,
+    answer: Reg<Bits<5>>,
+    length: Reg<Bits<32>>,
+
+    answers: Signal<Local, Bit>,
+    row: Signal<Local, Slot>,
+    spare_slot: Parameter<Slot>,
+    ticket_mask: Parameter<Bits<32>>,
+    outcome: Outcomes,
+}
+
+impl Details {
+    pub(super) fn new() -> Self {
+        Self {
+            spare_slot: Parameter::of(SPARE_SLOT),
+            ticket_mask: Parameter::ones(
+                (ticket::BUFFERED.offset + ticket::BUFFERED.width) as usize,
+            ),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Details {
+    verilog_module!("dma_details", "Keeps IDs and envelopes for events.");
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, answered, answer, length);
+        clock!(self, clock, ids, keys, senders);
+        self.ids.write_enable.next = self.admitted.val();
+        self.ids.write_address.next = self.admitted_slot.val();
+        self.ids.write_data.next = self.admitted_id.val();
+
+        self.envelope.tready.next = true;
+        self.answers.next = self.envelope.outcome.val() != self.outcome.received.val();
+        self.row.next = bit_cast::<4, 3>(self.envelope.lane.val());
+        if self.answers.val() {
+            self.row.next = self.spare_slot.val();
+        }
+        self.keys.write_enable.next = self.envelope.tvalid.val();
+        self.keys.write_address.next = self.row.val();
+        self.keys.write_data.next = self.envelope.key.val();
+        self.senders.write_enable.next = self.envelope.tvalid.val();
+        self.senders.write_address.next = self.row.val();
+        self.senders.write_data.next = (bit_cast::<42, 10>(self.envelope.source.val()) << 32)
+            | bit_cast::<42, 32>(self.envelope.ticket.val() & self.ticket_mask.val());
+
+        if self.envelope.tvalid.val() && self.answers.val() {
+            self.answered.d.next = true;
+            self.answer.d.next = self.envelope.outcome.val();
+            self.length.d.next = self.envelope.length.val();
+        } else if self.report.tready.val() {
+            self.answered.d.next = false;
+        }
+        self.report.tvalid.next = self.answered.q.val();
+        self.report.outcome.next = self.answer.q.val();
+        self.report.truncated.next = false;
+        self.report.slotted.next = true;
+        self.report.subject.next = bit_cast::<16, 4>(self.spare_slot.val());
+        self.report.bytes.next = self.length.q.val();
+
+        self.ids.read_address.next = self.slot.val();
+        self.keys.read_address.next = self.slot.val();
+        self.senders.read_address.next = self.slot.val();
+        self.id.next = self.ids.read_data.val();
+        self.key.next = self.keys.read_data.val();
+        self.source.next = self.senders.read_data.val().get_bits::<10>(32);
+        self.ticket.next = self.senders.read_data.val().get_bits::<32>(0) & self.ticket_mask.val();
+    }
+}

@@ -1,0 +1,77 @@
+//! The streams and words that pass between the DMA's blocks.
+
+// `LogicInterface` derives public methods without documentation.
+#![allow(missing_docs, unreachable_pub)]
+
+use rankwire_protocol::PACKET_BYTES;
+use rankwire_protocol::machine::MAX_MEMORY_SIZE;
+
+use crate::mpe::ports::{Lane, MAX_LANES};
+use crate::prelude::*;
+use crate::stream::stream;
+
+// The DMA's slices are cut for these values.
+const _: () = assert!(MAX_MEMORY_SIZE == 1 << 28 && PACKET_BYTES == 1 << 8 && MAX_LANES == 8);
+
+/// A byte's address.
+pub(super) type Address = Bits<28>;
+/// A number of bytes, up to the whole RAM.
+pub(super) type Size = Bits<29>;
+/// A row of a table: a lane's number, or [`SPARE_SLOT`].
+pub(super) type Slot = Bits<4>;
+/// The row of a request that has no lane: a take, or a faulty send.
+pub(super) const SPARE_SLOT: usize = MAX_LANES;
+
+stream! {
+    /// Descriptors that have been checked.
+    DescriptorOut "DescriptorOut" -> DescriptorIn "DescriptorIn" {
+        /// A `head` word.
+        head: Bits<32>,
+        /// Where the data is.
+        address: Address,
+        /// Its length, or a receive's capacity.
+        size: Size,
+        /// A `key` or `ticket` word.
+        key: Bits<32>,
+        /// A receive's lane.
+        lane: Lane,
+        /// The `Outcome` of a faulty descriptor, and otherwise zero.
+        fault: Bits<5>,
+    }
+}
+
+stream! {
+    /// The packets of sends, as they are to be read from RAM.
+    BurstOut "BurstOut" -> BurstIn "BurstIn" {
+        /// The send's lane.
+        lane: Lane,
+        /// Where its message starts.
+        base: Address,
+        /// How many packets come before this one.
+        packet: Bits<20>,
+        /// The offset of this one's last byte.
+        last_byte: Bits<8>,
+        /// It ends the message.
+        last: Bit,
+        /// The message has no bytes.
+        empty: Bit,
+        /// The burst before was the packet before.
+        continues: Bit,
+    }
+}
+
+stream! {
+    /// What is to become an event.
+    ReportOut "ReportOut" -> ReportIn "ReportIn" {
+        /// An `Outcome`.
+        outcome: Bits<5>,
+        /// The message was longer than the receive.
+        truncated: Bit,
+        /// `subject` is a slot, where the event's details stay until it is read.
+        slotted: Bit,
+        /// A slot, a send's ID or a rank.
+        subject: Bits<16>,
+        /// For `EventBytes`.
+        bytes: Bits<32>,
+    }
+}

@@ -1,0 +1,149 @@
+//! A rank that runs a program: a core, its RAM, a DMA and an MPE. `docs/dma.md` gives its registers.
+//!
+//! No output depends on an input within the cycle, but `at_rest` on those that stay constant.
+
+use rankwire_protocol::machine::MAX_MEMORY_SIZE;
+
+use super::registers::{ConsoleOut, TileRegisters};
+use crate::cpu::Core;
+use crate::dma::{Dma, DmaConfig};
+use crate::memory::{ProcessorClient, ReadClient, Storage, TileMemory, WriteClient};
+use crate::mpe::ports::MpeClient;
+use crate::mpe::{Mpe, MpeConfig};
+use crate::prelude::*;
+use crate::stream::{LinkIn, LinkOut};
+
+/// What a [`ProcessorTile`] is made of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProcessorConfig {
+    /// Its RAM.
+    pub storage: Storage,
+    /// Its MPE.
+    pub mpe: MpeConfig,
+}
+
+/// A rank that runs a program.
+#[derive(LogicBlock)]
+pub struct ProcessorTile {
+    /// Clock and reset. Reset keeps the RAM's contents.
+    pub clock: Signal<In, Domain>,
+    /// This rank, constant after reset.
+    pub rank: Signal<In, Bits<10>>,
+    /// How many ranks there are, constant after reset.
+    pub ranks: Signal<In, Bits<11>>,
+    /// The time since reset.
+    pub cycles: Signal<In, Bits<64>>,
+    /// The RAM's bytes, constant after reset.
+    pub memory_size: Signal<In, Bits<32>>,
+    /// As [`TileMemory::handle`].
+    pub handle: Vec<Signal<In, Bits<64>>>,
+    /// From the network.
+    pub link_in: LinkIn,
+    /// To the network.
+    pub link_out: LinkOut,
+    /// What the program prints.
+    pub console: ConsoleOut,
+    /// The program has ended, and all that it printed has been taken. The MPE goes on answering.
+    pub exited: Signal<Out, Bit>,
+    /// Its status, once it has.
+    pub exit_status: Signal<Out, Bits<8>>,
+    /// The address of the last instruction retired.
+    pub pc: Signal<Out, Bits<32>>,
+    /// The processor sleeps, and nothing will change until an input other than `cycles` does.
+    pub at_rest: Signal<Out, Bit>,
+    /// A pulse for each packet that breaks the format.
+    pub malformed: Signal<Out, Bit>,
+
+    core: Core,
+    memory: TileMemory,
+    dma: Dma,
+    mpe: Mpe,
+    registers: TileRegisters,
+}
+
+impl ProcessorTile {
+    /// Panics if a size is outside its range.
+    pub fn new(config: &ProcessorConfig) -> Self {
+        let memory = TileMemory::new(&config.storage);
+        let dma = DmaConfig {
+            lanes: config.mpe.lanes,
+            memory: match config.storage {
+                Storage::Block { bytes, .. } => bytes,
+                Storage::Host => MAX_MEMORY_SIZE as usize,
+            },
+        };
+        Self {
+            clock: Signal::default(),
+            rank: Signal::default(),
+            ranks: Signal::default(),
+            cycles: Signal::default(),
+            memory_size: Signal::default(),
+            handle: memory.handle.iter().map(|_| Signal::default()).collect(),
+            link_in: LinkIn::default(),
+            link_out: LinkOut::default(),
+            console: ConsoleOut::default(),
+            exited: Signal::default(),
+            exit_status: Signal::default(),
+            pc: Signal::default(),
+            at_rest: Signal::default(),
+            malformed: Signal::default(),
+            core: Core::default(),
+            memory,
+            dma: Dma::new(&dma),
+            mpe: Mpe::new(&config.mpe),
+            registers: TileRegisters::default(),
+        }
+    }
+}
+
+impl Logic for ProcessorTile {
+    verilog_module!("processor_tile", "A rank that runs a program.");
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, core, memory, dma, mpe, registers);
+        ProcessorClient::join(&mut self.core.ram, &mut self.memory.processor);
+        ReadClient::join(&mut self.dma.source, &mut self.memory.reader);
+        WriteClient::join(&mut self.dma.sink, &mut self.memory.writer);
+        MpeClient::join(&mut self.dma.mpe, &mut self.mpe.client);
+        LinkIn::link(&mut self.link_in, &mut self.mpe.link_in);
+        LinkOut::link(&mut self.link_out, &mut self.mpe.link_out);
+        ConsoleOut::link(&mut self.console, &mut self.registers.console);
+        for k in 0..self.handle.len() {
+            self.memory.handle[k].next = self.handle[k].val();
+        }
+
+        self.core.memory_size.next = self.memory_size.val();
+        self.core.cycles.next = self.cycles.val();
+        self.core.interrupt.next = self.dma.interrupt.val();
+        self.core.io_read_data.next = self.dma.io_read_data.val() | self.registers.read_data.val();
+
+        self.dma.ranks.next = self.ranks.val();
+        self.dma.memory_size.next = self.memory_size.val();
+        self.dma.io_read.next = self.core.io_read.val();
+        self.dma.io_write.next = self.core.io_write.val();
+        self.dma.io_address.next = self.core.io_address.val();
+        self.dma.io_write_data.next = self.core.io_write_data.val();
+        self.dma.console_ready.next = !self.registers.console.tvalid.val();
+
+        self.mpe.rank.next = self.rank.val();
+        self.mpe.ranks.next = self.ranks.val();
+
+        self.registers.read.next = self.core.io_read.val();
+        self.registers.write.next = self.core.io_write.val();
+        self.registers.index.next = self.core.io_address.val();
+        self.registers.write_byte.next = self.core.io_write_data.val().get_bits::<8>(0);
+        self.registers.rank.next = self.rank.val();
+        self.registers.ranks.next = self.ranks.val();
+        self.registers.memory_size.next = self.memory_size.val();
+
+        self.exited.next = self.registers.exited.val();
+        self.exit_status.next = self.registers.exit_status.val();
+        self.pc.next = self.core.retired_pc.val();
+        self.malformed.next = self.mpe.malformed.val();
+        self.at_rest.next = self.core.asleep.val()
+            && self.dma.at_rest.val()
+            && self.mpe.at_rest.val()
+            && !self.registers.console.tvalid.val();
+    }
+}
