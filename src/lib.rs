@@ -2,6 +2,7 @@
 
 pub mod description;
 pub mod firmware;
+pub mod generate;
 pub mod plan;
 mod prose;
 mod size;

@@ -50,9 +50,11 @@ pub(crate) fn nearest<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item =
 
 /// Advice for one who wrote `word` in place of one of `known`.
 pub(crate) fn suggestion(word: &str, known: &[&str]) -> String {
-    match nearest(word, known) {
-        Some(spelling) => format!("did you mean `{spelling}`?"),
-        None => format!(
+    match (nearest(word, known), known) {
+        (Some(spelling), _) => format!("did you mean `{spelling}`?"),
+        (None, []) => "remove it: there is nothing to set".into(),
+        (None, [only]) => format!("this release has only `{only}`"),
+        (None, _) => format!(
             "use {}",
             listed(known.iter().map(|word| quoted(word)), "or")
         ),

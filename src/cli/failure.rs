@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use miette::{Diagnostic, MietteHandlerOpts, Report};
-use rankwire::description;
+use rankwire::{description, firmware, generate};
 use rankwire_sim::{cache, tools};
 
 use super::output;
@@ -74,5 +74,28 @@ impl From<tools::Failed> for Failure {
 impl From<cache::Error> for Failure {
     fn from(error: cache::Error) -> Self {
         Self::new(Status::Failed, error)
+    }
+}
+
+impl From<generate::Error> for Failure {
+    fn from(error: generate::Error) -> Self {
+        use generate::Error::{Firmware, Io, Verilog};
+        match error {
+            Firmware(error) => error.into(),
+            Verilog(_) | Io { .. } => Self::new(Status::Failed, error),
+            _ => Self::new(Status::BadInput, error),
+        }
+    }
+}
+
+impl From<firmware::LoadError> for Failure {
+    fn from(error: firmware::LoadError) -> Self {
+        use firmware::{Error, LoadError::Build};
+        match error {
+            Build(Error::Missing(error)) => error.into(),
+            Build(Error::Failed(error)) => error.into(),
+            Build(Error::Cache(error)) => error.into(),
+            _ => Self::new(Status::BadInput, error),
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod check;
 mod doctor;
 mod failure;
+mod generate;
 mod output;
 
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Validate and summarise a system description
     Check(check::Arguments),
+    /// Write the Verilog of a system or of one block
+    Generate(generate::Arguments),
     /// List the outside tools that were found, and how to get the rest
     Doctor,
 }
@@ -41,6 +44,7 @@ enum Command {
 pub(crate) fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(arguments) => check::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
         Command::Doctor => doctor::run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use rankwire_hdl::engine::MAX_STORE_BYTES;
 use rankwire_hdl::mpe::MpeConfig;
 use rankwire_protocol::machine::{MAX_MEMORY_SIZE, MEMORY_GRAIN};
 
@@ -20,17 +21,15 @@ pub(super) const MEMORY: Sizes = Sizes {
     grain: MEMORY_GRAIN,
 };
 
-pub(super) const EAGER: Sizes = Sizes {
-    range: *MpeConfig::EAGER.start() as u32..=*MpeConfig::EAGER.end() as u32,
-    grain: 1,
-};
-
-pub(super) const STORE: Sizes = Sizes {
-    range: 4..=1 << 20,
-    grain: 4,
-};
+pub(super) const EAGER: Sizes = Sizes::any(MpeConfig::EAGER);
+pub(super) const STORE: Sizes = Sizes::any(1..=MAX_STORE_BYTES);
 
 impl Sizes {
+    pub(super) const fn any(range: RangeInclusive<usize>) -> Self {
+        let range = *range.start() as u32..=*range.end() as u32;
+        Self { range, grain: 1 }
+    }
+
     pub(super) fn check(&self, key: &str, size: Size) -> Result<Size, Error> {
         if !self.range.contains(&size.bytes()) {
             Err(self.refuse(key, &size.to_string()))

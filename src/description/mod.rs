@@ -1,27 +1,25 @@
 //! From a system description to a checked [`Plan`]. `docs/description.md` lists the keys.
 
+mod block;
 mod error;
 mod limits;
+mod names;
 mod program;
 mod ranks;
 mod table;
+mod text;
 mod wiring;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 pub use error::{Error, Fault};
 use table::{Table, Value};
-use toml::de::DeTable;
 
 use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology};
 use crate::{Plan, Size};
 
 /// The newest version of the format.
 const VERSION: i128 = 1;
-/// The longest description.
-const MAX_LENGTH: Size = Size::kib(256);
 
 const TOP_KEYS: &[&str] = &["version", "name", "network", "ranks"];
 const NETWORK_KEYS: &[&str] = &["topology"];
@@ -30,7 +28,7 @@ impl Plan {
     /// Reads and checks a description. It builds nothing.
     pub fn load(file: impl AsRef<Path>) -> Result<Self, Error> {
         let file = file.as_ref();
-        let text = read(file).map_err(|error| error.in_file(file, ""))?;
+        let text = text::read(file).map_err(|error| error.in_file(file, ""))?;
         Self::parse(&text, file)
     }
 
@@ -63,37 +61,9 @@ impl Plan {
     }
 }
 
-fn read(file: &Path) -> Result<String, Error> {
-    let limit = u64::from(MAX_LENGTH.bytes());
-    let text = File::open(file).and_then(|file| io::read_to_string(file.take(limit + 1)));
-    let advice = "give the path of a system description, such as system.toml";
-    let (cause, advice) = match text {
-        Ok(text) if text.len() as u64 <= limit => return Ok(text),
-        Ok(_) => (
-            format!("a description is at most {MAX_LENGTH} long"),
-            advice,
-        ),
-        Err(cause) => match cause.kind() {
-            io::ErrorKind::NotFound => ("no such file".into(), advice),
-            io::ErrorKind::IsADirectory => ("this is a folder".into(), advice),
-            io::ErrorKind::InvalidData => (
-                "this is not UTF-8 text".into(),
-                "if it is a system description, save it as UTF-8",
-            ),
-            _ => (format!("cannot be read: {cause}"), advice),
-        },
-    };
-    Err(Fault::Unreadable.error(cause, advice))
-}
-
 fn system(text: &str, folder: &Path) -> Result<Plan, Error> {
-    let document = DeTable::parse(text).map_err(|error| {
-        let advice = "a description is TOML: each line is `key = value`, [network] or [[ranks]], \
-                      and text, sizes and paths go in straight quotes";
-        let span = error.span().unwrap_or_default();
-        Fault::Syntax.error(error.message(), advice).at(span)
-    })?;
-    let (top, owner) = (Table::new(document.get_ref(), 0..0), "the description");
+    let document = text::parse(text)?;
+    let (top, owner) = (Table::new(&document, 0..0), "the description");
     // First, since a newer format's keys are not mistakes.
     top.get("version").map(version).transpose()?;
     top.allow(owner, TOP_KEYS, home)?;
@@ -136,7 +106,7 @@ fn version(value: Value) -> Result<usize, Error> {
 }
 
 fn name(value: Value) -> Result<String, Error> {
-    Ok(value.text()?.to_owned())
+    names::system(value.text()?).map_err(|error| value.blame(error))
 }
 
 fn network(value: Value) -> Result<Topology, Error> {

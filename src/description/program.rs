@@ -27,7 +27,7 @@ pub(super) fn find(folder: &Path, written: &Path) -> Result<PathBuf, Error> {
     }
 }
 
-fn is_program(path: &Path) -> bool {
+pub(super) fn is_program(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     path.join("Cargo.toml").is_file() || path.is_file() && (extension == "rs" || extension == "elf")
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use rankwire_hdl::engine::MAX_KERNEL_PORTS;
 use rankwire_protocol::{MAX_RANKS, Rank};
 
 use super::table::{Table, Value};
@@ -90,13 +91,36 @@ fn adder(table: &Table, ranks: usize) -> Result<VectorAdder, Error> {
         let advice = "name the two ranks whose vectors it adds; chain adders to add more";
         inputs.blame(Fault::Miswired.error(cause, advice))
     })?;
-    let outputs = table.require("a vector-adder", "outputs", "outputs = [0]")?;
+    let list = table.require("a vector-adder", "outputs", "outputs = [0]")?;
+    let outputs = peers(list, ranks)?;
+    if !(1..=MAX_KERNEL_PORTS).contains(&outputs.len()) {
+        let cause = format!("an adder cannot have {} outputs", outputs.len());
+        let advice = format!("name from 1 to {MAX_KERNEL_PORTS} ranks to receive the sum");
+        return Err(list.blame(Fault::OutOfRange.error(cause, advice)));
+    }
     Ok(VectorAdder {
-        inputs,
-        outputs: peers(outputs, ranks)?,
         store: size(table, "store", &limits::STORE)?,
-        mpe: mpe(table, MpeConfig::default())?,
+        mpe: engine_mpe(table, inputs.len().max(outputs.len()))?,
+        inputs,
+        outputs,
     })
+}
+
+/// The MPE of an engine that has this many `ports` in one direction, each of which needs a lane.
+fn engine_mpe(table: &Table, ports: usize) -> Result<MpeConfig, Error> {
+    let mut default = MpeConfig::default();
+    default.lanes = default.lanes.max(ports);
+    let mpe = mpe(table, default)?;
+    match table.get("lanes") {
+        Some(lanes) if mpe.lanes < ports => Err(lanes.blame(Fault::OutOfRange.error(
+            format!(
+                "`lanes` is {}, but each input and each output needs one",
+                mpe.lanes
+            ),
+            format!("give at least {ports}, or remove the line"),
+        ))),
+        _ => Ok(mpe),
+    }
 }
 
 /// A list of the ranks of a system that has `ranks`.

@@ -40,10 +40,7 @@ impl<'a> Table<'a> {
             Some(advice) => Fault::UnknownKey.error(format!("{owner} has no `{key}`"), advice),
             None => Fault::UnknownKey.error(
                 format!("unknown key {} in {owner}", quoted(key)),
-                match known {
-                    [] => "remove it: there is nothing to set".into(),
-                    _ => suggestion(key, known),
-                },
+                suggestion(key, known),
             ),
         };
         Err(error.at(span))

@@ -6,11 +6,13 @@ mod elf;
 mod error;
 mod package;
 mod program;
+mod programs;
 mod record;
 mod rustc;
 pub mod sysroot;
 
 pub use error::{ElfFault, Error, ImageError};
 pub use program::{Boot, Program, Step};
+pub use programs::{LoadError, Programs};
 pub use rankwire_protocol::boot::Call;
 pub use record::{Direction, Trap, Wait};

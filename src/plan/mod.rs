@@ -1,10 +1,13 @@
 //! A checked system. Only [`description`](crate::description) makes one, and nothing after it
 //! validates again.
 
+mod block;
 mod summary;
 
 use std::path::PathBuf;
 
+pub(crate) use block::Block;
+pub use block::BlockPlan;
 pub use rankwire_hdl::mpe::MpeConfig;
 use rankwire_protocol::Rank;
 
@@ -84,7 +87,7 @@ impl Topology {
     /// The most ranks that it joins.
     pub const fn max_ranks(self) -> usize {
         match self {
-            Self::Crossbar => 32,
+            Self::Crossbar => rankwire_hdl::network::MAX_PORTS,
         }
     }
 }

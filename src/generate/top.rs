@@ -1,0 +1,176 @@
+//! A system's modules, and the top level that joins them.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use rankwire_hdl::memory::Storage;
+use rankwire_hdl::network::Crossbar;
+use rankwire_hdl::prelude::Block;
+use rankwire_hdl::tile::{AdderConfig, AdderTile, ProcessorConfig, ProcessorTile};
+use rankwire_hdl::timer::Timer;
+use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
+use rankwire_protocol::Rank;
+
+use super::instance::{Instance, direction, parts, wire};
+use super::{Error, Verilog};
+use crate::Plan;
+use crate::plan::{Tile, Topology};
+use crate::prose::counted;
+
+/// What the Verilog is for.
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    /// RAM is the simulator's. No program, size of RAM or name may show in the text.
+    Simulation,
+    /// RAM is block RAM, which starts with the image of this name for each processor.
+    Synthesis(&'a BTreeMap<Rank, String>),
+}
+
+#[derive(Template)]
+#[template(path = "top.v", escape = "none")]
+struct Top<'a> {
+    name: &'a str,
+    purpose: String,
+    preloaded: bool,
+    timer: Instance<'a>,
+    tiles: Vec<WiredTile<'a>>,
+    network: Instance<'a>,
+}
+
+struct WiredTile<'a> {
+    purpose: String,
+    /// What it adds to the top level's ports.
+    ports: Vec<String>,
+    /// Its links.
+    wires: Vec<String>,
+    instance: Instance<'a>,
+}
+
+pub(super) fn verilog(plan: &Plan, name: &str, form: Form) -> Result<Verilog, Error> {
+    let ranks = plan.ranks().len();
+    let network = match plan.topology() {
+        Topology::Crossbar => Crossbar::new(ranks),
+    };
+    let mut blocks: Vec<Box<dyn Block>> = vec![Box::new(Timer::default()), Box::new(network)];
+    let mut distinct: Vec<Hardware> = Vec::new();
+    let mut module_of = Vec::new();
+    for (_, tile) in plan.ranks() {
+        let hardware = Hardware::of(tile, form);
+        let known = distinct.iter().position(|other| *other == hardware);
+        module_of.push(blocks.len() - distinct.len() + known.unwrap_or(distinct.len()));
+        if known.is_none() {
+            blocks.push(hardware.block());
+            distinct.push(hardware);
+        }
+    }
+    let design = verilog::emit_all(DEFAULT_PREFIX, blocks.iter().map(Box::as_ref))?;
+    let modules: Vec<_> = design.tops().collect();
+
+    let tiles = plan.ranks().zip(module_of);
+    let tiles = tiles.map(|((rank, tile), module)| wired(modules[module], rank, tile, form));
+    let top = Top {
+        name,
+        purpose: format!("{} on a {}", counted(ranks, "rank"), plan.topology().name()),
+        preloaded: matches!(form, Form::Synthesis(_)),
+        timer: Instance::new(modules[0], "timer", |port| port.name.clone()),
+        tiles: tiles.collect(),
+        network: Instance::new(modules[1], "network", network_connection),
+    };
+    let mut verilog = Verilog::of(&design);
+    verilog.files.push((format!("{name}.v"), top.to_string()));
+    verilog.top = name.to_owned();
+    Ok(verilog)
+}
+
+/// All that decides a tile's module. The rest comes in by ports and the image.
+#[derive(PartialEq)]
+enum Hardware {
+    Processor(ProcessorConfig),
+    Adder(AdderConfig),
+}
+
+impl Hardware {
+    fn of(tile: &Tile, form: Form) -> Self {
+        match tile {
+            Tile::Processor(processor) => Self::Processor(ProcessorConfig {
+                storage: match form {
+                    Form::Simulation => Storage::Host,
+                    Form::Synthesis(_) => Storage::Block {
+                        bytes: processor.memory.bytes() as usize,
+                        image: String::new(),
+                    },
+                },
+                mpe: processor.mpe,
+            }),
+            Tile::VectorAdder(adder) => Self::Adder(AdderConfig {
+                outputs: adder.outputs.len(),
+                store: adder.store.map(|store| store.bytes() as usize),
+                mpe: adder.mpe,
+            }),
+        }
+    }
+
+    fn block(&self) -> Box<dyn Block> {
+        match self {
+            Self::Processor(config) => Box::new(ProcessorTile::new(config)),
+            Self::Adder(config) => Box::new(AdderTile::new(config)),
+        }
+    }
+}
+
+/// Connects what the system supplies. Any other port of the tile becomes one of the top level.
+fn wired<'a>(module: &'a Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile<'a> {
+    let (mut ports, mut wires) = (Vec::new(), Vec::new());
+    let mut instance = Instance::new(module, format!("rank{rank}"), |port| {
+        let constant = |value: u32| format!("{}'d{value}", port.width);
+        let (field, index, member) = parts(port);
+        match (field, tile, form) {
+            ("clock" | "cycles", ..) => port.name.clone(),
+            ("rank", ..) => constant(rank.get()),
+            ("ranks", ..) => "RANKS".into(),
+            ("memory_size", Tile::Processor(processor), Form::Synthesis(_)) => {
+                constant(processor.memory.bytes())
+            }
+            ("input_peers", Tile::VectorAdder(adder), _) => constant(adder.inputs[index].get()),
+            ("output_peers", Tile::VectorAdder(adder), _) => constant(adder.outputs[index].get()),
+            ("link_in" | "link_out", ..) => {
+                let name = link(field == "link_in", rank, &member);
+                wires.push(wire(port, &name));
+                name
+            }
+            _ => {
+                // A tile has one `handle` or none, and so keeps it in a `Vec`.
+                let own = if field == "handle" { field } else { &port.name };
+                let name = format!("rank{rank}_{own}");
+                ports.push(format!("{:6} {}", direction(port), wire(port, &name)));
+                name
+            }
+        }
+    });
+    if let Form::Synthesis(images) = form {
+        instance.image = images.get(&rank).cloned();
+    }
+    WiredTile {
+        purpose: format!("Rank {rank}: a {}.", tile.kind().name().replace('-', " ")),
+        ports,
+        wires,
+        instance,
+    }
+}
+
+fn network_connection(port: &Port) -> String {
+    match parts(port) {
+        ("inputs", rank, member) => link(false, rank, &member),
+        ("outputs", rank, member) => link(true, rank, &member),
+        ("clock", ..) => port.name.clone(),
+        _ => format!("network_{}", port.name),
+    }
+}
+
+/// Names one signal of the link towards a rank, or away from it.
+fn link(towards: bool, rank: impl std::fmt::Display, member: &str) -> String {
+    format!(
+        "{}_rank{rank}_{member}",
+        if towards { "to" } else { "from" }
+    )
+}
