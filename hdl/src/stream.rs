@@ -40,6 +40,32 @@ macro_rules! stream {
 }
 pub(crate) use stream;
 
+/// Declares both ends of a bundle of plain signals that all go one way. One `Out` may be joined to
+/// several `In`s.
+macro_rules! wires {
+    (
+        $(#[$about:meta])*
+        $out:ident $out_name:literal -> $in:ident $in_name:literal {
+            $($(#[$doc:meta])* $field:ident: $type:ty,)*
+        }
+    ) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, Default, LogicInterface)]
+        #[join = $in_name]
+        pub(crate) struct $out {
+            $($(#[$doc])* pub(crate) $field: Signal<Out, $type>,)*
+        }
+
+        $(#[$about])*
+        #[derive(Clone, Debug, Default, LogicInterface)]
+        #[join = $out_name]
+        pub(crate) struct $in {
+            $($(#[$doc])* pub(crate) $field: Signal<In, $type>,)*
+        }
+    };
+}
+pub(crate) use wires;
+
 stream! {
     /// One channel of a link: packets, a word at a time.
     PacketOut "PacketOut" -> PacketIn "PacketIn" {

@@ -1,8 +1,32 @@
 //! The message-passing engine. `docs/mpe.md` is its manual.
+//!
+//! `send` and `receive` are independent halves. The first drives the request channel and listens
+//! to the reply channel, and the second does the opposite. Each keeps payload in pages of one
+//! packet, two to a lane.
 
+mod age;
 mod config;
 mod engine;
+mod format;
 pub mod ports;
+mod receive;
+mod rotation;
+mod send;
 
 pub use config::MpeConfig;
 pub use engine::Mpe;
+
+use crate::prelude::*;
+
+/// A word's place in its page.
+type Index = Bits<6>;
+/// Counts pages, modulo twice the number that a lane holds. Its low bit names the page.
+type Pages = Bits<2>;
+/// The bytes in a packet.
+type PacketBytes = Bits<9>;
+/// The bytes in a word.
+type WordBytes = Bits<3>;
+
+const PAGE_WORDS: usize = rankwire_protocol::PACKET_WORDS as usize;
+const LANE_PAGES: usize = 2;
+const _: () = assert!(PAGE_WORDS == 1 << Index::BITS);

@@ -5,6 +5,7 @@ mod cells;
 mod cpu;
 mod dma;
 mod engine;
+mod mpe;
 mod network;
 mod support;
 mod timer;

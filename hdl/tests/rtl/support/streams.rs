@@ -156,10 +156,15 @@ impl Bench {
 
     fn check_rest(&mut self, moved: bool) {
         let (mut driven, mut answered) = (Vec::new(), Vec::new());
-        let sources = self.sources.iter().map(|s| (s.valid, s.ready));
-        for (ours, theirs) in sources.chain(self.sinks.iter().map(|s| (s.ready, s.valid))) {
-            driven.push(self.model.is_high(ours));
-            answered.push(self.model.is_high(theirs));
+        for source in &self.sources {
+            // Without `tvalid` the fields are noise, on which `tready` may depend.
+            let offered = self.model.is_high(source.valid);
+            driven.push(offered);
+            answered.push(offered && self.model.is_high(source.ready));
+        }
+        for sink in &self.sinks {
+            driven.push(self.model.is_high(sink.ready));
+            answered.push(self.model.is_high(sink.valid));
         }
         let rests = self.model.is_high(self.rest);
         if let Some((_, before)) = self.rested.take().filter(|(before, _)| *before == driven) {
@@ -176,17 +181,24 @@ impl Bench {
         loop {
             still = if self.step() { 0 } else { still + 1 };
             assert!(still < PATIENCE, "nothing moves, yet it does not rest");
-            let offered = |s: &Stream| s.pace == 0.0 || s.beats.is_empty() || s.held.is_some();
-            let accepted = |s: &Stream| s.pace == 0.0 || s.held.is_none();
             // Rest must have lasted a cycle, so that `check_rest` has tested it.
-            if self.rested.is_some()
-                && still > 1
-                && self.sources.iter().all(offered)
-                && self.sinks.iter().all(accepted)
-            {
+            if still > 1 && self.is_settled() {
                 return;
             }
         }
+    }
+
+    /// Whether the model rested in the last cycle, and no stream that has a pace had more to do.
+    pub(crate) fn is_settled(&self) -> bool {
+        let offered = |s: &Stream| s.pace == 0.0 || s.beats.is_empty() || s.held.is_some();
+        let accepted = |s: &Stream| s.pace == 0.0 || s.held.is_none();
+        self.rested.is_some() && self.sources.iter().all(offered) && self.sinks.iter().all(accepted)
+    }
+
+    /// Drives a port that belongs to no stream, which may wake the model.
+    pub(crate) fn set(&mut self, port: &str, value: u64) {
+        self.model.set(port, value);
+        self.rested = None;
     }
 
     /// Runs to rest, by when every source must have given all that it had.

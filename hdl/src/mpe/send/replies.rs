@@ -1,0 +1,145 @@
+//! Consumes the reply channel, a word in every cycle, and tells the lanes two cycles after a
+//! packet ends.
+
+use super::wires::ReplyOut;
+use crate::mpe::format::RouteCheck;
+use crate::prelude::*;
+use crate::stream::PacketIn;
+
+/// How many words of a packet have come.
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+enum Count {
+    Zero,
+    One,
+    Two,
+    More,
+}
+
+#[derive(LogicBlock, Default)]
+pub(super) struct ReplyParser {
+    pub(super) clock: Signal<In, Domain>,
+    pub(super) rank: Signal<In, Bits<10>>,
+    pub(super) ranks: Signal<In, Bits<11>>,
+    pub(super) link: PacketIn,
+    pub(super) reply: ReplyOut,
+    /// With `reply`: the handle of a `Wake`, or the source of a `Retry`.
+    pub(super) subject: Signal<Out, Bits<16>>,
+    /// A `Retry` is told in this cycle or the next.
+    pub(super) retry_near: Signal<Out, Bit>,
+    pub(super) malformed: Signal<Out, Bit>,
+
+    count: Reg<Count>,
+    /// The packet in `route` and `argument` has just ended.
+    complete: Reg<Bit>,
+    route: Reg<Bits<32>>,
+    argument: Reg<Bits<32>>,
+    lane: Reg<Bits<4>>,
+    told: Reg<Bits<32>>,
+    done: Reg<Bit>,
+    held: Reg<Bit>,
+    refused: Reg<Bit>,
+    go: Reg<Bit>,
+    grant: Reg<Bit>,
+    wake: Reg<Bit>,
+    retry: Reg<Bit>,
+    /// The packet being told, if it had this many words.
+    told_count: Reg<Count>,
+    check: RouteCheck,
+
+    before: Signal<Local, Count>,
+    code: Signal<Local, Bits<6>>,
+    sound: Signal<Local, Bit>,
+    argued: Signal<Local, Bit>,
+    kind: Kinds,
+}
+
+impl ReplyParser {
+    pub(super) fn new() -> Self {
+        Self {
+            check: RouteCheck::new(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for ReplyParser {
+    verilog_module!("mpe_reply_parser", "Consumes the reply channel.");
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(
+            self, clock, count, complete, route, argument, lane, told, told_count
+        );
+        dff_setup!(self, clock, done, held, refused, go, grant, wake, retry);
+        self.link.tready.next = true;
+        self.complete.d.next = self.link.tvalid.val() && self.link.tlast.val();
+        self.before.next = self.count.q.val();
+        self.told_count.d.next = Count::Zero;
+        if self.complete.q.val() {
+            self.before.next = Count::Zero;
+            self.told_count.d.next = self.count.q.val();
+        }
+        self.count.d.next = self.before.val();
+        if self.link.tvalid.val() {
+            match self.before.val() {
+                Count::Zero => {
+                    self.route.d.next = self.link.tdata.val();
+                    self.count.d.next = Count::One;
+                }
+                Count::One => {
+                    self.argument.d.next = self.link.tdata.val();
+                    self.count.d.next = Count::Two;
+                }
+                _ => self.count.d.next = Count::More,
+            }
+        }
+
+        self.check.rank.next = self.rank.val();
+        self.check.ranks.next = self.ranks.val();
+        self.check.word.next = self.route.q.val();
+        self.code.next = self.route.q.val().get_value_route_kind();
+        self.sound.next = self.complete.q.val() && self.check.sound.val();
+        self.argued.next = self.sound.val() && self.count.q.val() != Count::One;
+        self.done.d.next = self.sound.val() && self.code.val() == self.kind.done.val();
+        self.held.d.next = self.sound.val() && self.code.val() == self.kind.held.val();
+        self.refused.d.next = self.sound.val() && self.code.val() == self.kind.refused.val();
+        self.grant.d.next = self.sound.val() && self.code.val() == self.kind.grant.val();
+        self.retry.d.next = self.sound.val() && self.code.val() == self.kind.retry.val();
+        self.go.d.next = self.argued.val() && self.code.val() == self.kind.go.val();
+        self.wake.d.next = self.argued.val() && self.code.val() == self.kind.wake.val();
+        self.lane.d.next = self.route.q.val().get_value_route_lane();
+        self.told.d.next = self.argument.q.val();
+        self.retry_near.next = self.retry.q.val();
+        if self.code.val() == self.kind.retry.val() {
+            self.told.d.next = bit_cast::<32, 10>(self.route.q.val().get_value_route_source());
+            self.retry_near.next = self.retry.q.val() || self.complete.q.val();
+        }
+
+        self.reply.source.next = self.route.q.val().get_value_route_source();
+        self.reply.handle.next = self.argument.q.val().get_value_terms_handle();
+        self.reply.lane.next = self.lane.q.val();
+        self.reply.done.next = self.done.q.val();
+        self.reply.held.next = self.held.q.val();
+        self.reply.refused.next = self.refused.q.val();
+        self.reply.go.next = self.go.q.val();
+        self.reply.grant.next = self.grant.q.val();
+        self.reply.wake.next = self.wake.q.val();
+        self.reply.retry.next = self.retry.q.val();
+        self.reply.remote.next = self.told.q.val().get_value_window_lane();
+        self.reply.packets.next = self.told.q.val().get_value_window_packets();
+        self.subject.next = self.told.q.val().get_value_terms_handle();
+
+        match self.told_count.q.val() {
+            Count::Zero => self.malformed.next = false,
+            Count::One => {
+                self.malformed.next = !(self.done.q.val()
+                    || self.held.q.val()
+                    || self.refused.q.val()
+                    || self.grant.q.val()
+                    || self.retry.q.val());
+            }
+            Count::Two => self.malformed.next = !(self.go.q.val() || self.wake.q.val()),
+            Count::More => self.malformed.next = true,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! What the blocks of the sending half tell each other.
+
+use crate::mpe::ports::Lane;
+use crate::mpe::{Index, PacketBytes};
+use crate::prelude::*;
+use crate::stream::wires;
+
+/// A packet that a lane wants sent.
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+pub(crate) enum Job {
+    Offer,
+    EagerOffer,
+    Resume,
+    Data,
+    Last,
+    Pause,
+}
+
+wires! {
+    /// What the client offers, from the outbox to every lane.
+    IntakeOut "IntakeOut" -> IntakeIn "IntakeIn" {
+        /// A command, which the lane takes if it is free.
+        start: Bit,
+        start_lane: Lane,
+        peer: Bits<10>,
+        handle: Bits<16>,
+        managed: Bit,
+        restart: Bit,
+        resume: Bit,
+        /// The message is declared longer than a packet.
+        long: Bit,
+        /// The peer does not exist.
+        absent: Bit,
+        /// A word, which the lane takes if it has room.
+        word: Bit,
+        word_lane: Lane,
+        last: Bit,
+        /// Where the word after it goes.
+        following: Index,
+        /// It fills a page, and is not the last.
+        fills: Bit,
+    }
+}
+
+wires! {
+    /// Where a lane wants its next word.
+    CursorOut "CursorOut" -> CursorIn "CursorIn" {
+        free: Bit,
+        /// It takes a word that is offered in this cycle.
+        ready: Bit,
+        page: Bit,
+        index: Index,
+    }
+}
+
+wires! {
+    /// A lane's request to the packetiser.
+    BidOut "BidOut" -> BidIn "BidIn" {
+        wanted: Bit,
+        job: Job,
+        /// The page that leaves next.
+        page: Bit,
+        /// The receiver's lane.
+        remote: Bits<4>,
+        restart: Bit,
+    }
+}
+
+wires! {
+    /// What the packetiser does, to every lane.
+    TurnOut "TurnOut" -> TurnIn "TurnIn" {
+        active: Bit,
+        lane: Lane,
+        job: Job,
+        /// The first cycle of the job.
+        started: Bit,
+        /// A pulse: half of a `Data` packet has left.
+        drained: Bit,
+        /// After that pulse, until the rest has.
+        leaving: Bit,
+    }
+}
+
+wires! {
+    /// Which message and word the packetiser reads from the outbox.
+    FetchOut "FetchOut" -> FetchIn "FetchIn" {
+        enable: Bit,
+        lane: Lane,
+        page: Bit,
+        index: Index,
+    }
+}
+
+wires! {
+    /// What the outbox holds for that lane.
+    LetterOut "LetterOut" -> LetterIn "LetterIn" {
+        peer: Bits<10>,
+        key: Bits<32>,
+        length: Bits<32>,
+        handle: Bits<16>,
+        synchronous: Bit,
+        /// The bytes in the last page, once the message has ended.
+        rest: PacketBytes,
+        /// The word, a cycle after `enable`.
+        payload: Bits<32>,
+    }
+}
+
+wires! {
+    /// A reply, to every lane. Its kind is a pulse.
+    ReplyOut "ReplyOut" -> ReplyIn "ReplyIn" {
+        /// These two come a cycle before the rest, for the lanes to compare.
+        source: Bits<10>,
+        handle: Bits<16>,
+        lane: Bits<4>,
+        done: Bit,
+        held: Bit,
+        refused: Bit,
+        go: Bit,
+        grant: Bit,
+        wake: Bit,
+        retry: Bit,
+        /// A `Go`'s window.
+        remote: Bits<4>,
+        packets: Bits<4>,
+    }
+}
