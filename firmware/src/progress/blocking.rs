@@ -1,0 +1,150 @@
+//! Blocking calls. Mostly the DMA can take their requests at once, and its next events end them, so
+//! they are recorded as transfers only if something else happens first.
+
+use rankwire_protocol::boot::Call;
+use rankwire_protocol::codes::Outcome;
+use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::words::{event, head};
+
+use super::{Ending, Envelope, PROGRESS, Progress};
+use crate::runtime::boot;
+use crate::tile::dma;
+
+const _: () = assert!(event::ID.put(u32::MAX) == head::ID.put(u32::MAX));
+
+/// Whether `event` gives this outcome for `id`, which is placed as in a `head` word.
+#[inline(always)]
+fn ends(event: Event, outcome: Outcome, id: u32) -> bool {
+    let fields = event::OUTCOME.put(u32::MAX) | event::ID.put(u32::MAX);
+    event.0 & fields == event::OUTCOME.put(outcome.code()) | id
+}
+
+/// Carries out a send, a receive or both at once, and tells what the receive did.
+///
+/// # Safety
+///
+/// The descriptors and their bytes are as [`super::send`] and [`super::receive`] need them, until
+/// this returns.
+#[inline(always)]
+pub(crate) unsafe fn exchange(
+    call: Call,
+    mut send: Option<Descriptor>,
+    mut receive: Option<Descriptor>,
+) -> Ending {
+    PROGRESS.with(
+        #[inline(always)]
+        |progress| {
+            let send_id = send.map_or(Some(0), |_| progress.sends.next_id());
+            let receive_id = receive.map_or(Some(0), |_| progress.receives.next_id());
+            let mut ending = Ending::default();
+            let (Some(send_id), Some(receive_id)) = (send_id, receive_id) else {
+                return progress.finish(call, send, receive, None).unwrap_or(ending);
+            };
+            // SAFETY: the caller's promise. This returns only after the last event of each.
+            unsafe {
+                send.inspect(|&send| dma::issue(send, send_id));
+                receive.inspect(|&receive| dma::issue(receive, receive_id));
+            }
+
+            while let Some(Descriptor { head, key, .. }) = receive.or(send) {
+                boot::note_blocked(call, head, key);
+                let event = progress.next_event();
+                if receive.is_some() && ends(event, Outcome::Received, receive_id) {
+                    (receive, ending) = (None, received(event));
+                } else if send.is_some() && ends(event, Outcome::Sent, send_id) {
+                    send = None;
+                } else {
+                    return (progress.finish(call, send, receive, Some(event))).unwrap_or(ending);
+                }
+            }
+            boot::note_running();
+            ending
+        },
+    )
+}
+
+#[inline(always)]
+fn received(event: Event) -> Ending {
+    Ending {
+        envelope: Envelope {
+            source: event.peer().get(),
+            key: dma::event_key(),
+            length: dma::event_bytes(),
+            ticket: 0,
+        },
+        truncated: event.truncated(),
+    }
+}
+
+impl Progress {
+    /// Records what is left of an exchange, and waits for it. If the DMA has those requests,
+    /// `event` is what woke the processor in their place.
+    #[cold]
+    #[inline(never)]
+    fn finish(
+        &self,
+        call: Call,
+        send: Option<Descriptor>,
+        receive: Option<Descriptor>,
+        event: Option<Event>,
+    ) -> Option<Ending> {
+        let send = send.map(|send| self.sends.book(send, event.is_some()));
+        let receive = receive.map(|receive| self.receives.book(receive, event.is_some()));
+        match event {
+            Some(event) => self.react(event),
+            None => self.serve(),
+        }
+        let end = |transfer| {
+            super::wait(call, transfer);
+            super::conclude(transfer)
+        };
+        let ending = receive.map(end);
+        send.map(end);
+        ending
+    }
+}
+
+/// [`exchange`] for a send alone, with its descriptor in registers.
+///
+/// # Safety
+///
+/// As for that.
+#[inline(never)]
+pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32, call: Call) {
+    let send = Descriptor {
+        head,
+        address,
+        size,
+        key,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { exchange(call, Some(send), None) };
+}
+
+/// [`exchange`] for a receive alone.
+///
+/// # Safety
+///
+/// As for that.
+#[inline(never)]
+pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> Ending {
+    let receive = Descriptor {
+        head,
+        address,
+        size,
+        key,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { exchange(Call::Receive, None, Some(receive)) }
+}
+
+/// [`exchange`] for both.
+///
+/// # Safety
+///
+/// As for that.
+#[inline(never)]
+pub(crate) unsafe fn send_receive(send: Descriptor, receive: Descriptor) -> Ending {
+    // SAFETY: the caller's promise.
+    unsafe { exchange(Call::SendReceive, Some(send), Some(receive)) }
+}
