@@ -7,6 +7,8 @@ demo:
 	./setup sim
 	$(CARGO) run --release --locked -- run examples/vector-add/system.toml
 
+# The tests share one cache of models and firmware, apart from the user's own.
+test: export RANKWIRE_CACHE ?= $(CURDIR)/target/cache
 test:
 	./setup
 	$(CARGO) test --workspace --locked

@@ -1,10 +1,12 @@
 //! rankwire makes an FPGA a small MPI machine.
 
+pub mod bench;
 pub mod description;
 pub mod firmware;
 pub mod generate;
 pub mod plan;
 mod prose;
+pub mod run;
 mod size;
 
 pub use plan::Plan;

@@ -3,14 +3,13 @@
 use std::error::Error;
 
 use miette::{Diagnostic, MietteHandlerOpts, Report};
-use rankwire::{description, firmware, generate};
-use rankwire_sim::{cache, tools};
+use rankwire::{bench, description, firmware, generate, run};
+use rankwire_sim::{cache, tools, verilated};
 
 use super::output;
 
 /// How a command ends. The discriminant is the process's exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(dead_code, reason = "for the commands that simulate")]
 pub(super) enum Status {
     Success = 0,
     /// A rank, a check or a tool failed.
@@ -96,6 +95,31 @@ impl From<firmware::LoadError> for Failure {
             Build(Error::Failed(error)) => error.into(),
             Build(Error::Cache(error)) => error.into(),
             _ => Self::new(Status::BadInput, error),
+        }
+    }
+}
+
+impl From<run::Error> for Failure {
+    fn from(error: run::Error) -> Self {
+        use run::Error::{Description, Firmware, Generate, Model, Unwritable};
+        match error {
+            Description(error) => error.into(),
+            Firmware(error) => error.into(),
+            Generate(error) => error.into(),
+            Model(verilated::Error::Missing(error)) => error.into(),
+            Model(verilated::Error::WaveExtension(_)) | Unwritable { .. } => {
+                Self::new(Status::BadInput, error)
+            }
+            _ => Self::new(Status::Failed, error),
+        }
+    }
+}
+
+impl From<bench::Error> for Failure {
+    fn from(error: bench::Error) -> Self {
+        match error {
+            bench::Error::Run(error) => error.into(),
+            _ => Self::new(Status::Failed, error),
         }
     }
 }

@@ -1,10 +1,14 @@
 //! The command line: one file a command, each with its `Arguments` and a `run`.
 
+mod bench;
 mod check;
+mod demo;
 mod doctor;
 mod failure;
 mod generate;
 mod output;
+mod run;
+mod simulate;
 
 use std::process::ExitCode;
 
@@ -33,18 +37,27 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the built-in vector-add system
+    Demo(simulate::Arguments),
     /// Validate and summarise a system description
     Check(check::Arguments),
     /// Write the Verilog of a system or of one block
     Generate(generate::Arguments),
+    /// Build a system and co-simulate it with its firmware
+    Run(run::Arguments),
+    /// Measure the hardware and the simulator
+    Bench(bench::Arguments),
     /// List the outside tools that were found, and how to get the rest
     Doctor,
 }
 
 pub(crate) fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Demo(arguments) => demo::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
+        Command::Run(arguments) => run::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
         Command::Doctor => doctor::run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

@@ -30,7 +30,6 @@ pub(super) fn note(line: impl Display) {
 /// is dropped, and elsewhere in a line for each step.
 pub(super) struct Progress(ProgressBar);
 
-#[expect(dead_code, reason = "for the commands that simulate")]
 impl Progress {
     /// Shows nothing until the first step.
     pub(super) fn new() -> Self {

@@ -16,3 +16,4 @@ pub use program::{Boot, Program, Step};
 pub use programs::{LoadError, Programs};
 pub use rankwire_protocol::boot::Call;
 pub use record::{Direction, Trap, Wait};
+pub(crate) use rustc::unpack;

@@ -171,7 +171,7 @@ fn inputs(dep_info: &str) -> impl Iterator<Item = Input<'_>> {
 }
 
 /// Puts embedded files in a folder of the cache.
-pub(super) fn unpack(cache: &Cache, files: &[(&str, &str)]) -> Result<PathBuf, cache::Error> {
+pub(crate) fn unpack(cache: &Cache, files: &[(&str, &str)]) -> Result<PathBuf, cache::Error> {
     let key = Key::new("source").with_all(files.iter().flat_map(|&(name, text)| [name, text]));
     cache.entry(&key, |folder| {
         files.iter().try_for_each(|(name, text)| {

@@ -1,7 +1,11 @@
 //! Tests of the whole toolkit.
 
+mod bench;
 mod command_line;
 mod compile;
 mod description;
+mod outcomes;
 mod output_folder;
+mod run;
+mod simulate;
 mod support;

@@ -33,6 +33,8 @@ pub(super) struct Flat {
     /// By rank; `None` for an engine.
     processors: Vec<Option<Processor>>,
     malformed: Vec<(Rank, Port)>,
+    /// By rank.
+    resting: Vec<Port>,
     at_rest: Port,
     /// The ports that announce an event.
     watched: Vec<Port>,
@@ -72,9 +74,10 @@ impl Flat {
         waves: Option<&Path>,
     ) -> Result<Self, Error> {
         let mut model = library.instantiate();
-        let (mut processors, mut malformed) = (Vec::new(), Vec::new());
+        let (mut processors, mut malformed, mut resting) = (Vec::new(), Vec::new(), Vec::new());
         for (rank, tile) in (0..).map(Rank::from_bits).zip(tiles) {
             malformed.push((rank, port(&model, rank, "malformed")));
+            resting.push(port(&model, rank, "at_rest"));
             processors.push(match tile {
                 Tile::Processor { memory, image } => {
                     Some(Processor::load(&mut model, rank, *memory, image)?)
@@ -101,6 +104,7 @@ impl Flat {
             model,
             processors,
             malformed,
+            resting,
             at_rest,
             watched,
         })
@@ -142,6 +146,10 @@ impl Flat {
         events.extend(broken.map(|&(rank, _)| Event::Malformed(rank)));
         events.extend(model.is_high(self.at_rest).then_some(Event::Rest));
         Ok(())
+    }
+
+    pub(super) fn is_at_rest(&self, rank: Rank) -> bool {
+        self.model.is_high(self.resting[rank.get() as usize])
     }
 
     pub(super) fn pc(&self, rank: Rank) -> u32 {

@@ -72,6 +72,11 @@ impl Simulation {
         self.exits[rank.get() as usize]
     }
 
+    /// Whether nothing in a rank's tile will change until a packet comes.
+    pub fn is_at_rest(&self, rank: Rank) -> bool {
+        self.system.is_at_rest(rank)
+    }
+
     /// The address of the last instruction that a processor retired.
     pub fn pc(&self, rank: Rank) -> u32 {
         self.system.pc(rank)

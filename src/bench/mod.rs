@@ -1,0 +1,97 @@
+//! Measures the emitted Verilog, at default parameters and with real firmware.
+//!
+//! `docs/performance.md` says what each figure means. Those in cycles are deterministic.
+
+mod figure;
+mod latency;
+mod speed;
+mod workloads;
+
+use std::fmt;
+
+pub use figure::{Figure, Table, Target};
+
+use crate::run::{self, Cache};
+
+/// Figures that are measured together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Group {
+    /// The engine, the DMA, the adder, the processor and the simulator.
+    Core,
+}
+
+impl Group {
+    /// Each of them.
+    pub const ALL: [Self; 1] = [Self::Core];
+
+    /// Its name on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Core => "core",
+        }
+    }
+
+    /// Builds what it needs and measures. Figures with a target come first.
+    pub fn measure(
+        self,
+        cache: &Cache,
+        mut progress: impl FnMut(Step),
+    ) -> Result<Vec<Figure>, Error> {
+        let mut bench = Bench {
+            cache,
+            progress: &mut progress,
+        };
+        let mut figures = Vec::new();
+        let parts = match self {
+            Self::Core => [
+                latency::measure,
+                workloads::dma,
+                workloads::vector_add,
+                workloads::cpi,
+                speed::measure,
+            ],
+        };
+        for part in parts {
+            figures.extend(part(&mut bench)?);
+        }
+        figures.sort_by_key(|figure| figure.target.is_none());
+        Ok(figures)
+    }
+}
+
+/// What a benchmark is about to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Measure this.
+    Measuring(&'static str),
+    /// Build something for it.
+    Building(run::Step),
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Measuring(subject) => write!(f, "measuring {subject}"),
+            Self::Building(step) => step.fmt(f),
+        }
+    }
+}
+
+/// Why there are no figures.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A system does not build or run.
+    #[error(transparent)]
+    Run(#[from] run::Error),
+    /// A benchmark ran, and its data or its ending was wrong.
+    #[error("a benchmark went wrong, so its figure would mean nothing: {0}")]
+    Wrong(String),
+}
+
+/// What every measurement needs.
+struct Bench<'a> {
+    cache: &'a Cache,
+    progress: &'a mut dyn FnMut(Step),
+}

@@ -1,0 +1,49 @@
+//! The figures that depend on the host: the simulator's speed and memory.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use rankwire_sim::cosim;
+
+use super::workloads::{Readings, TWO_OUTPUTS};
+use super::{Bench, Error, Figure, Step, Target};
+use crate::run;
+
+/// The two loops take turns this often. Each one's best time counts, since a busy host only adds.
+const ROUNDS: usize = 7;
+
+pub(super) fn measure(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
+    (bench.progress)(Step::Measuring("the simulator's speed"));
+    let system = TWO_OUTPUTS.build(bench)?;
+    let (mut ours, mut bare, mut cycles) = (Duration::MAX, Duration::MAX, 0);
+    for _ in 0..ROUNDS {
+        // Ours includes loading, the ranks' output and the report; the bare loop has none of them.
+        let start = Instant::now();
+        cycles = Readings::of(&system)?.report.cycles.0;
+        ours = ours.min(start.elapsed());
+
+        let mut model = system.start()?.into_model();
+        let start = Instant::now();
+        let halted = |halt| run::Error::from(cosim::Error::Halted(halt));
+        model
+            .call("bare_loop", &[cycles], &mut [])
+            .map_err(halted)?;
+        bare = bare.min(start.elapsed());
+    }
+
+    let ratio = Figure::new("cosim_speed_ratio", bare.div_duration_f64(ours), "ratio");
+    let speed = (cycles as f64 / ours.as_secs_f64()).round();
+    let speed = Figure::new("cosim_speed", speed, "cycles/s");
+    let memory = peak_memory().map(|bytes| Figure::new("host_peak_memory", bytes, "bytes"));
+    let figures = [ratio.target(Target::AtLeast(0.9)), speed];
+    Ok(figures.into_iter().chain(memory).collect())
+}
+
+/// The most that this process has had resident, where Linux's `/proc` says.
+fn peak_memory() -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0)
+}

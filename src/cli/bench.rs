@@ -1,0 +1,42 @@
+//! `rankwire bench`.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rankwire::bench::{Group, Table};
+use rankwire::run::Cache;
+
+use super::output::{self, Progress};
+use super::{Failure, Status};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The figures to measure [default: all]
+    #[arg(ignore_case = true, value_parser = group())]
+    group: Option<Group>,
+    /// Print a list of {"name", "value", "unit"} in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+fn group() -> impl TypedValueParser<Value = Group> {
+    PossibleValuesParser::new(Group::ALL.map(Group::name)).try_map(|name| {
+        let is_named = |group: &Group| group.name().eq_ignore_ascii_case(&name);
+        Group::ALL.into_iter().find(is_named).ok_or("no such group")
+    })
+}
+
+pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
+    let (cache, progress) = (Cache::open()?, Progress::new());
+    let mut figures = Vec::new();
+    for group in arguments
+        .group
+        .map_or(Group::ALL.to_vec(), |group| vec![group])
+    {
+        figures.extend(group.measure(&cache, |step| progress.step(step))?);
+    }
+    drop(progress);
+    match arguments.json {
+        true => output::result(format!("{:#}\n", serde_json::json!(figures))),
+        false => output::result(Table(&figures)),
+    }?;
+    Ok(Status::Success)
+}

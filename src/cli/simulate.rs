@@ -1,0 +1,146 @@
+//! What `run` and `demo` share: the options of a simulation, and showing one.
+
+use std::fs;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rankwire::Plan;
+use rankwire::run::{
+    self, Cache, Console, Cycles, Observer, Options, Outcome, Report, Stream, System, Warning,
+};
+use rankwire_protocol::Rank;
+use rankwire_sim::cosim;
+
+use super::output::{self, Progress};
+use super::{Failure, Status};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Write the outcome, and each rank's state, as JSON
+    #[arg(long, value_name = "F.json")]
+    report: Option<PathBuf>,
+    /// Record every signal in a .fst or .vcd file
+    #[arg(long, value_name = "F")]
+    wave: Option<PathBuf>,
+    /// Give up after N cycles, with status 4
+    #[arg(long, value_name = "N")]
+    max_cycles: Option<u64>,
+}
+
+pub(super) fn run(
+    plan: Plan,
+    arguments: Vec<String>,
+    common: Arguments,
+) -> Result<Status, Failure> {
+    let report_file = common.report.as_deref();
+    report_file.map(run::check_writable).transpose()?;
+    let mut options = Options::default();
+    options.arguments = arguments;
+    options.max_cycles = common.max_cycles.map(Cycles);
+    options.waves = common.wave;
+    let system = {
+        let progress = Progress::new();
+        System::build(plan, options, &Cache::open()?, |step| progress.step(step))?
+    };
+
+    let mut terminal = Terminal::new(report_file.is_some());
+    let result = system.run(&mut terminal);
+    let elapsed = terminal.started.elapsed();
+    drop(terminal);
+    let report = match result {
+        Err(run::Error::Simulation(cosim::Error::Output(cause))) if has_had_enough(&cause) => {
+            return Ok(Status::Success);
+        }
+        result => result?,
+    };
+
+    let seconds = elapsed.as_secs_f64();
+    output::note(format!(
+        "simulated for {seconds:.2} s, at {}",
+        speed(report.cycles, elapsed)
+    ));
+    output::note(&report);
+    report_file.map(|path| write(&report, path)).transpose()?;
+    Ok(match report.outcome {
+        Outcome::Finished => Status::Success,
+        Outcome::Failed(_) => Status::Failed,
+        Outcome::Deadlock => Status::Deadlock,
+        Outcome::CycleLimit => Status::CycleLimit,
+    })
+}
+
+fn write(report: &Report, path: &Path) -> Result<(), run::Error> {
+    let json = serde_json::to_string_pretty(report).map_err(io::Error::from);
+    let written = json.and_then(|json| fs::write(path, json + "\n"));
+    written.map_err(|cause| run::Error::Unwritable {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+fn speed(cycles: Cycles, elapsed: Duration) -> String {
+    let speed = Cycles((cycles.0 as f64 / elapsed.as_secs_f64()) as u64);
+    format!("{speed} cycles a second")
+}
+
+/// Whether the reader of standard output has gone, as `head` does.
+fn has_had_enough(cause: &io::Error) -> bool {
+    cause.kind() == ErrorKind::BrokenPipe
+}
+
+/// Shows a run as it happens.
+struct Terminal {
+    progress: Progress,
+    started: Instant,
+    /// How long after the start progress is next shown.
+    due: Duration,
+    interactive: bool,
+    /// The run goes on when nobody reads its output.
+    must_end: bool,
+}
+
+impl Terminal {
+    fn new(must_end: bool) -> Self {
+        let interactive = io::stderr().is_terminal();
+        Self {
+            progress: Progress::new(),
+            started: Instant::now(),
+            due: Duration::from_secs(if interactive { 1 } else { 10 }),
+            interactive,
+            must_end,
+        }
+    }
+}
+
+impl Console for Terminal {
+    fn print(&mut self, _: Rank, stream: Stream, text: &[u8]) -> io::Result<()> {
+        let write = |file: &mut dyn Write| file.write_all(text).and_then(|()| file.flush());
+        let written = self.progress.suspend(|| match stream {
+            Stream::Out => write(&mut io::stdout()),
+            Stream::Error => write(&mut io::stderr()).or(Ok(())),
+        });
+        match written {
+            Err(cause) if self.must_end && has_had_enough(&cause) => Ok(()),
+            written => written,
+        }
+    }
+}
+
+impl Observer for Terminal {
+    fn progress(&mut self, cycles: Cycles) {
+        let elapsed = self.started.elapsed();
+        if elapsed >= self.due {
+            let speed = speed(cycles, elapsed);
+            self.progress
+                .step(format!("simulating: cycle {cycles}, at {speed}"));
+            self.due = elapsed + Duration::from_millis(if self.interactive { 200 } else { 10_000 });
+        }
+    }
+
+    fn warn(&mut self, warning: &Warning) {
+        self.progress
+            .suspend(|| output::note(format!("warning: {warning}")));
+    }
+}

@@ -1,0 +1,75 @@
+//! A report as JSON. `docs/simulation.md` lists the keys.
+
+use rankwire_protocol::{Rank, Tag};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::{Outcome, RankReport, Report, State};
+use crate::firmware::Direction;
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let failed = match self.outcome {
+            Outcome::Failed(rank) => Some(rank.get()),
+            _ => None,
+        };
+        let report = json!({
+            "outcome": self.outcome.name(),
+            "cycles": self.cycles.0,
+            "failed_rank": failed,
+            "hints": self.hints,
+            "ranks": self.ranks.iter().map(rank).collect::<Value>(),
+        });
+        report.serialize(serializer)
+    }
+}
+
+fn rank(report: &RankReport) -> Value {
+    let mut object = state(&report.state);
+    object["rank"] = report.rank.get().into();
+    object["kind"] = report.kind.name().into();
+    object["summary"] = report.state.to_string().into();
+    if let Some(ended) = report.ended {
+        object["ended"] = ended.0.into();
+    }
+    if let Some(ram) = report.ram {
+        object["memory"] = ram.size.bytes().into();
+        object["peak_ram"] = ram.peak.bytes().into();
+    }
+    object
+}
+
+fn state(state: &State) -> Value {
+    let numbers = |ranks: &[Rank]| ranks.iter().map(|rank| rank.get()).collect::<Value>();
+    match state {
+        State::Exited(status) => json!({ "state": "exited", "status": status }),
+        State::Panicked => json!({ "state": "panicked" }),
+        State::Trapped(trap, function) => json!({
+            "state": "trapped",
+            "cause": trap.cause.to_string(),
+            "pc": trap.pc,
+            "address": trap.address,
+            "function": function,
+        }),
+        State::Blocked(wait) => json!({
+            "state": "blocked",
+            "call": wait.call.to_string(),
+            "direction": match wait.direction {
+                Direction::Send => "send",
+                Direction::Receive => "receive",
+            },
+            "peer": wait.peer.map(Rank::get),
+            "tag": wait.tag.map(Tag::get),
+            "context": wait.context.get(),
+        }),
+        State::Asleep(at) => json!({ "state": "asleep", "pc": at.pc, "function": at.function }),
+        State::Running(at) => json!({ "state": "running", "pc": at.pc, "function": at.function }),
+        State::Idle => json!({ "state": "idle" }),
+        State::Busy { receiving, sending } => json!({
+            "state": "busy",
+            "receiving": numbers(receiving),
+            "sending": numbers(sending),
+        }),
+        State::Malformed => json!({ "state": "malformed" }),
+    }
+}

@@ -1,0 +1,70 @@
+//! Builds a plan's programs and model, runs them together, and reports what happened.
+//!
+//! ```no_run
+//! use rankwire::Plan;
+//! use rankwire::run::{Cache, Options, Outcome, System, Transcript};
+//!
+//! let plan = Plan::load("examples/vector-add/system.toml")?;
+//! let system = System::build(plan, Options::default(), &Cache::open()?, |_| {})?;
+//! let mut transcript = Transcript::default();
+//! let report = system.run(&mut transcript)?;
+//! assert_eq!(report.outcome, Outcome::Finished);
+//! print!("{}", String::from_utf8_lossy(&transcript.stdout));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod embedded;
+mod examine;
+mod json;
+mod observer;
+mod polling;
+mod report;
+mod summary;
+mod system;
+
+use std::io;
+use std::path::PathBuf;
+
+pub(crate) use embedded::Embedded;
+pub use embedded::demo;
+pub use observer::{Observer, Transcript};
+pub use polling::Warning;
+pub use rankwire_sim::cache::Cache;
+pub use rankwire_sim::cosim::{Console, Cycles, Stream};
+pub use report::{Outcome, Place, Ram, RankReport, Report, State};
+pub use system::{Options, Step, System, check_writable};
+
+use rankwire_sim::{cache, cosim, verilated};
+
+use crate::{description, firmware, generate};
+
+/// Why a run did not start, or broke off. A rank that fails is no error, but an [`Outcome`].
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A built-in description is faulty.
+    #[error(transparent)]
+    Description(#[from] description::Error),
+    /// A program does not build, or does not fit.
+    #[error(transparent)]
+    Firmware(#[from] firmware::LoadError),
+    /// There is no Verilog.
+    #[error(transparent)]
+    Generate(#[from] generate::Error),
+    /// The model does not build.
+    #[error(transparent)]
+    Model(#[from] verilated::Error),
+    /// The simulation broke off.
+    #[error(transparent)]
+    Simulation(#[from] cosim::Error),
+    /// The cache cannot be used.
+    #[error(transparent)]
+    Cache(#[from] cache::Error),
+    /// A file that was asked for cannot be written.
+    #[error("cannot write {path}: {cause}")]
+    Unwritable {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}

@@ -1,0 +1,44 @@
+//! What a run tells its caller while it goes on.
+
+use std::io;
+
+use rankwire_protocol::Rank;
+
+use super::{Console, Cycles, Stream, Warning};
+
+/// Follows a run. The ranks' output comes through [`Console`].
+pub trait Observer: Console {
+    /// The run has reached this time. Called every few thousand cycles.
+    fn progress(&mut self, _cycles: Cycles) {}
+
+    /// Something is probably wrong, but the run goes on.
+    fn warn(&mut self, _warning: &Warning) {}
+}
+
+/// An [`Observer`] that keeps everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transcript {
+    /// What the ranks wrote to standard output.
+    pub stdout: Vec<u8>,
+    /// What they wrote to standard error.
+    pub stderr: Vec<u8>,
+    /// The warnings, in order.
+    pub warnings: Vec<Warning>,
+}
+
+impl Console for Transcript {
+    fn print(&mut self, _: Rank, stream: Stream, text: &[u8]) -> io::Result<()> {
+        match stream {
+            Stream::Out => self.stdout.extend(text),
+            Stream::Error => self.stderr.extend(text),
+        }
+        Ok(())
+    }
+}
+
+impl Observer for Transcript {
+    fn warn(&mut self, warning: &Warning) {
+        self.warnings.push(warning.clone());
+    }
+}

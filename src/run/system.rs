@@ -1,0 +1,148 @@
+//! A plan with its programs and model built, and the loop that runs it.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use rankwire_hdl::memory::HOST_RAM_CPP;
+use rankwire_protocol::Rank;
+use rankwire_sim::cosim::{Simulation, Tile};
+use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
+
+use super::polling::Watch;
+use super::{Cache, Cycles, Error, Observer, Report, examine};
+use crate::firmware::{self, Program, Programs};
+use crate::{Plan, generate, plan};
+
+/// The cycles between two looks at a run. A prime, so that no loop is always met at one point.
+const SLICE: u64 = 4093;
+
+/// What a run needs to know besides its plan.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The arguments of every program.
+    pub arguments: Vec<String>,
+    /// When to give up. A run that ends in that very cycle has its own outcome.
+    pub max_cycles: Option<Cycles>,
+    /// A `.fst` or `.vcd` file, in which to record every signal.
+    pub waves: Option<PathBuf>,
+}
+
+/// Something slow that a build is about to do. What is in the cache takes no step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// For a program.
+    Firmware(firmware::Step),
+    /// For the model.
+    Model(verilated::Progress),
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Firmware(step) => step.fmt(f),
+            Self::Model(step) => step.fmt(f),
+        }
+    }
+}
+
+/// A system that is ready to run, any number of times.
+#[derive(Debug)]
+pub struct System {
+    plan: Plan,
+    options: Options,
+    programs: Programs,
+    library: Library,
+}
+
+impl System {
+    /// Builds the programs and then the model, or finds them in the cache. The model depends on
+    /// the hardware and the format of waves alone: not on programs, arguments or sizes of RAM.
+    pub fn build(
+        plan: Plan,
+        options: Options,
+        cache: &Cache,
+        mut progress: impl FnMut(Step),
+    ) -> Result<Self, Error> {
+        let waves = options.waves.as_deref();
+        let format = waves.map(WaveFormat::of).transpose()?;
+        waves.map(check_writable).transpose()?;
+
+        let firmware_progress = |step| progress(Step::Firmware(step));
+        let programs = Programs::build(&plan, &options.arguments, cache, firmware_progress)?;
+        let verilog = generate::simulation(&plan)?;
+        let library = Build::new(verilog.top())
+            .sources(verilog.files())
+            .source(
+                "host.cpp",
+                [HOST_RAM_CPP, include_str!("bare_loop.cpp")].concat(),
+            )
+            .mode(Mode::Fast)
+            .waves(format)
+            .compile_with_progress(cache, |step| progress(Step::Model(step)))?;
+        Ok(Self {
+            plan,
+            options,
+            programs,
+            library,
+        })
+    }
+
+    /// The plan that it was built from.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Runs it from reset until it finishes, fails, deadlocks or reaches the cycle limit.
+    pub fn run(&self, observer: &mut dyn Observer) -> Result<Report, Error> {
+        let limit = self.options.max_cycles.unwrap_or(Cycles(u64::MAX));
+        let mut simulation = self.start()?;
+        let mut watch = Watch::new(self.plan.ranks().len());
+        let ending = loop {
+            let until = Cycles(simulation.cycles().0 + SLICE).min(limit);
+            let ending = simulation.advance(until, observer)?;
+            if ending.is_some() || until == limit {
+                break ending;
+            }
+            if let Some(warning) = watch.look(self, &mut simulation) {
+                observer.warn(&warning);
+            }
+            observer.progress(until);
+        };
+        simulation.flush(observer)?;
+        examine::report(self, &mut simulation, ending)
+    }
+
+    /// The system just after reset.
+    pub(crate) fn start(&self) -> Result<Simulation, Error> {
+        let tile = |(rank, tile): (Rank, &plan::Tile)| match (tile, self.programs.image(rank)) {
+            (plan::Tile::Processor(processor), Some(image)) => Tile::Processor {
+                memory: processor.memory.bytes(),
+                image: image.to_vec(),
+            },
+            _ => Tile::Engine,
+        };
+        let tiles: Vec<_> = self.plan.ranks().map(tile).collect();
+        let waves = self.options.waves.as_deref();
+        Ok(Simulation::new(&self.library, &tiles, waves)?)
+    }
+
+    pub(super) fn program(&self, rank: Rank) -> Option<&Program> {
+        self.programs.program(rank)
+    }
+}
+
+/// Fails now if `path` could not be written after a long build or run. It leaves no trace.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    let open = |new| fs::File::options().append(true).create_new(new).open(path);
+    let checked = match fs::metadata(path) {
+        // Opening a pipe would wait for its reader, and closing it would send that reader away.
+        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
+        Ok(_) => open(false).map(drop),
+        Err(_) => open(true).and_then(|_| fs::remove_file(path)),
+    };
+    checked.map_err(|cause| Error::Unwritable {
+        path: path.to_owned(),
+        cause,
+    })
+}
