@@ -16,6 +16,8 @@ test:
 lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	./setup sim
+	$(CARGO) test --locked --test system lint:: -- --ignored
 
 # Puts `rankwire` in Cargo's bin folder.
 install:

@@ -4,6 +4,7 @@ mod bench;
 mod command_line;
 mod compile;
 mod description;
+mod lint;
 mod outcomes;
 mod output_folder;
 mod run;

@@ -1,0 +1,69 @@
+//! The part of `make lint` that Cargo cannot do: programs for the soft processor belong to no
+//! package, and Rust's library for it may be one that rankwire has built.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rankwire::firmware::sysroot;
+use rankwire_sim::cache::Cache;
+use rankwire_sim::tools::{self, RUSTC};
+
+/// The root of every program under `path`.
+fn programs(path: PathBuf) -> Vec<PathBuf> {
+    if let Ok(entries) = fs::read_dir(&path) {
+        return entries
+            .flat_map(|entry| programs(entry.unwrap().path()))
+            .collect();
+    }
+    let is_program = path.extension().is_some_and(|extension| extension == "rs")
+        && fs::read_to_string(&path)
+            .unwrap()
+            .contains("\n#![no_main]\n");
+    Vec::from_iter(is_program.then_some(path))
+}
+
+#[test]
+#[ignore = "`make lint` runs it, as it needs Clippy and rustfmt"]
+fn the_firmware_and_every_program_are_clean_on_the_soft_processor() {
+    let (rustc, output) = (RUSTC.find().unwrap(), tempfile::tempdir().unwrap());
+    let sysroot = sysroot::arguments(&rustc, &Cache::open().unwrap(), || {}).unwrap();
+    let run = |program, path: &Path, arguments: &[&str]| {
+        let mut command = rustc.sibling(program);
+        command.arg("--edition=2024").args(arguments).arg(path);
+        if program == "clippy-driver" {
+            command
+                .args(["--target", sysroot::TARGET, "--emit=metadata"])
+                .args(&sysroot);
+            command.args(["-Dwarnings", "-Dclippy::undocumented_unsafe_blocks", "-L."]);
+        }
+        tools::run(command.current_dir(&output))
+            .map(drop)
+            .map_err(|failed| eprintln!("{failed}"))
+    };
+
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for name in ["protocol", "firmware"] {
+        let crate_name = format!("--crate-name=rankwire_{name}");
+        let arguments = [
+            "--crate-type=lib",
+            &crate_name,
+            "--extern=rankwire_protocol",
+        ];
+        run(
+            "clippy-driver",
+            &root.join(name).join("src/lib.rs"),
+            &arguments,
+        )
+        .unwrap();
+    }
+    let programs = ["examples", "src", "tests"]
+        .map(|folder| programs(root.join(folder)))
+        .concat();
+    assert!(programs.contains(&root.join("examples/vector-add/main.rs")));
+    let is_faulty = |program: &&PathBuf| {
+        let linted = run("clippy-driver", program, &["--extern=rankwire_firmware"]);
+        linted.and(run("rustfmt", program, &["--check"])).is_err()
+    };
+    let faulty: Vec<_> = programs.iter().filter(is_faulty).collect();
+    assert!(faulty.is_empty(), "{faulty:#?}");
+}
