@@ -54,11 +54,9 @@ impl<const WIDTH: usize, const ADDRESS: usize> Default for Ram<WIDTH, ADDRESS> {
 }
 
 impl<const WIDTH: usize, const ADDRESS: usize> Logic for Ram<WIDTH, ADDRESS> {
-    verilog_module!(
-        "ram",
-        "Block RAM with one write port and one registered read port.",
-        |ram| ram._words.shape()
-    );
+    verilog_module!("ram", "Block RAM with a registered read port.", |ram| ram
+        ._words
+        .shape());
 
     fn update(&mut self) {
         if self._edge.rose(self.clock.val()) {
@@ -132,7 +130,7 @@ impl<const WIDTH: usize, const ADDRESS: usize> Default for LutRam<WIDTH, ADDRESS
 impl<const WIDTH: usize, const ADDRESS: usize> Logic for LutRam<WIDTH, ADDRESS> {
     verilog_module!(
         "lut_ram",
-        "Distributed RAM with one write port and one combinational read port.",
+        "Distributed RAM with a combinational read port.",
         |ram| ram._words.shape()
     );
 
