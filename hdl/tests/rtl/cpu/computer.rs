@@ -4,14 +4,13 @@ use std::sync::{LazyLock, Mutex};
 
 use rankwire_hdl::cpu::Core;
 use rankwire_hdl::memory::{
-    HOST_RAM_CPP, ProcessorClient, ReadServer, Storage, TileMemory, WriteServer, bank_images,
+    ProcessorClient, ReadServer, Storage, TileMemory, WriteServer, bank_images,
 };
 use rankwire_hdl::prelude::*;
-use rankwire_sim::cache::Cache;
-use rankwire_sim::verilated::{Build, Library, Model};
+use rankwire_sim::verilated::{Library, Model};
 
 use super::asm::WFI;
-use crate::support::design;
+use crate::support::library_with_ram;
 
 /// No power of two, so that a mask cannot pass for a comparison.
 pub(super) const RAM_BYTES: u32 = 11 << 10;
@@ -95,12 +94,7 @@ impl Logic for Bench {
 }
 
 fn compile(storage: &Storage) -> Library {
-    let design = design(Bench::new(storage));
-    let files = design.modules().iter().map(|m| (m.file_name(), m.text()));
-    let build = Build::new(design.top().name()).sources(files);
-    let build = build.source("host_ram.cpp", HOST_RAM_CPP);
-    let library = build.compile(&Cache::open().unwrap());
-    library.unwrap_or_else(|error| panic!("{error}"))
+    library_with_ram(Bench::new(storage))
 }
 
 /// An instruction that completed. The value of one that writes no register is zero.

@@ -1,6 +1,6 @@
 //! The soft processor and its RAM.
 
-mod asm;
+pub(crate) mod asm;
 mod computer;
 mod csrs;
 mod lock_step;

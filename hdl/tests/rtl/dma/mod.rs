@@ -1,13 +1,14 @@
 //! The DMA, and the processor tile around it.
+//!
+//! In a `Cluster` the test plays only the processors. With a `Lone` DMA it plays the MPE and the
+//! RAM too, and so can misbehave.
 
-use rankwire_hdl::dma::{Dma, DmaConfig};
-
-use crate::support::assert_clean;
-
-#[test]
-fn the_dma_is_clean_at_every_extreme() {
-    for (lanes, memory) in [(1, 1024), (8, 96 << 10)] {
-        assert_clean(Dma::new(&DmaConfig { lanes, memory }));
-    }
-    assert_clean(Dma::new(&DmaConfig::default()));
-}
+mod bounds;
+mod cluster;
+mod lone;
+mod outcomes;
+mod processor;
+mod registers;
+mod tile;
+mod traffic;
+mod transfers;

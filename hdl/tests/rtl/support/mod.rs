@@ -12,6 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rankwire_hdl::memory::HOST_RAM_CPP;
 use rankwire_hdl::prelude::Block;
 use rankwire_hdl::verilog::{self, Design};
 use rankwire_sim::cache::Cache;
@@ -50,11 +51,21 @@ pub(crate) fn library(block: impl Block) -> Library {
     compile(&design(block))
 }
 
+/// As [`library`], for a block that may keep its RAM in the host's memory.
+#[track_caller]
+pub(crate) fn library_with_ram(block: impl Block) -> Library {
+    let build = sources(&design(block)).source("host_ram.cpp", HOST_RAM_CPP);
+    must(build.compile(&must(Cache::open())))
+}
+
 #[track_caller]
 fn compile(design: &Design) -> Library {
+    must(sources(design).compile(&must(Cache::open())))
+}
+
+fn sources(design: &Design) -> Build {
     let files = design.modules().iter().map(|m| (m.file_name(), m.text()));
-    let build = Build::new(design.top().name()).sources(files);
-    must(build.compile(&must(Cache::open())))
+    Build::new(design.top().name()).sources(files)
 }
 
 /// The block in Verilator, with random registers and memories. It has not been reset.
