@@ -6,7 +6,6 @@ mod fifo;
 mod parameter;
 mod ram;
 mod reg;
-mod skid;
 
 pub use arbiter::Arbiter;
 pub use domain::Domain;
@@ -15,4 +14,3 @@ pub use fifo::Fifo;
 pub use parameter::Parameter;
 pub use ram::{LutRam, Ram};
 pub use reg::Reg;
-pub use skid::Skid;

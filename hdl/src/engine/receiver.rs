@@ -10,7 +10,7 @@ use crate::cells::Arbiter;
 use crate::mpe::ports::{EnvelopeIn, Lane, Lanes, ReceiveCommandOut, ReceiveDataIn};
 use crate::prelude::*;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Receiver {
     pub(super) clock: Signal<In, Domain>,
     pub(super) peers: Vec<Signal<In, Bits<10>>>,
@@ -27,35 +27,23 @@ pub(super) struct Receiver {
     inlets: Vec<Inlet>,
     turns: Turns,
     arbiter: Arbiter,
-    /// The command of the previous cycle was not taken, and must stay.
-    stalled: Reg<Bit>,
     vacant: Signal<Local, Bits<32>>,
-    lanes: Vec<Constant<Lane>>,
+    lanes: Vec<Parameter<Lane>>,
     operation: Operations,
-    longest: Constant<Bits<31>>,
+    longest: Parameter<Bits<31>>,
 }
 
 impl Receiver {
     pub(super) fn new(inputs: usize) -> Self {
         Self {
-            clock: Signal::default(),
             peers: vec![Signal::default(); inputs],
-            command: ReceiveCommandOut::default(),
-            envelope: EnvelopeIn::default(),
-            data: ReceiveDataIn::default(),
-            want: Signal::default(),
             messages: vec![MessageOut::default(); inputs],
-            finished: Signal::default(),
-            busy: Signal::default(),
-            at_rest: Signal::default(),
             inlets: (0..inputs).map(|_| Inlet::default()).collect(),
             turns: Turns::new(inputs),
             arbiter: Arbiter::new(inputs.max(1)),
-            stalled: Reg::default(),
-            vacant: Signal::default(),
-            lanes: (0..inputs).map(|k| Constant::new(k.to_bits())).collect(),
-            operation: Operations::default(),
-            longest: Constant::new(rankwire_protocol::MAX_MESSAGE_BYTES.to_bits()),
+            lanes: (0..inputs).map(|k| Parameter::of(k)).collect(),
+            longest: Parameter::of(rankwire_protocol::MAX_MESSAGE_BYTES),
+            ..Self::default()
         }
     }
 }
@@ -68,17 +56,15 @@ impl Logic for Receiver {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, stalled);
         clock!(self, clock, turns, arbiter);
-        self.command.tvalid.next = self.arbiter.grant.val().any();
+        self.command.tvalid.next = self.arbiter.granted.val();
         self.command.operation.next = self.operation.receive.val();
-        self.command.lane.next = self.arbiter.winner.val().get_bits::<3>(0);
+        self.command.lane.next = 0.into();
         self.command.peer.next = 0.into();
         self.command.key.next = 0.into();
         self.command.any_source.next = false;
         self.command.any_tag.next = true;
         self.command.capacity.next = self.longest.val();
-        self.stalled.d.next = self.command.tvalid.val() && !self.command.tready.val();
         self.turns.starts.next = 0.into();
         if self.command.tready.val() {
             self.turns.starts.next = self.arbiter.grant.val();
@@ -95,6 +81,7 @@ impl Logic for Receiver {
             self.turns.peers[k].next = self.peers[k].val();
             if self.arbiter.grant.val().get_bit(k) {
                 self.command.peer.next = self.peers[k].val();
+                self.command.lane.next = self.lanes[k].val();
             }
             self.inlets[k].clock.next = self.clock.val();
             self.inlets[k].post.next = self.turns.starts.val().get_bit(k);
@@ -121,6 +108,7 @@ impl Logic for Receiver {
             }
         }
         self.arbiter.requests.next = self.vacant.val() & self.turns.allowed.val();
-        self.arbiter.hold.next = self.stalled.q.val();
+        self.arbiter.serve.next = true;
+        self.arbiter.finish.next = self.command.tready.val();
     }
 }

@@ -7,10 +7,10 @@
 use super::MessageIn;
 use super::turns::Turns;
 use crate::cells::Arbiter;
-use crate::mpe::ports::{Lanes, SendCommandOut, SendDataOut, SendStatusIn};
+use crate::mpe::ports::{Lane, Lanes, SendCommandOut, SendDataOut, SendStatusIn};
 use crate::prelude::*;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Sender {
     pub(super) clock: Signal<In, Domain>,
     pub(super) peers: Vec<Signal<In, Bits<10>>>,
@@ -26,8 +26,6 @@ pub(super) struct Sender {
     pub(super) at_rest: Signal<Out, Bit>,
     turns: Turns,
     arbiter: Arbiter,
-    /// The word of the previous cycle was not taken, and must stay.
-    stalled: Reg<Bit>,
     /// The lanes between command and status.
     in_use: Reg<Lanes>,
     /// The lanes between command and last word.
@@ -39,36 +37,21 @@ pub(super) struct Sender {
     starting: Signal<Local, Lanes>,
     ending: Signal<Local, Lanes>,
     complete: Signal<Local, Lanes>,
+    lanes: Vec<Parameter<Lane>>,
     /// Lets synthesis drop the unused lanes.
-    present: Constant<Lanes>,
+    present: Parameter<Lanes>,
 }
 
 impl Sender {
     pub(super) fn new(outputs: usize) -> Self {
         Self {
-            clock: Signal::default(),
             peers: vec![Signal::default(); outputs],
             messages: vec![MessageIn::default(); outputs],
-            command: SendCommandOut::default(),
-            data: SendDataOut::default(),
-            status: SendStatusIn::default(),
-            room: Signal::default(),
-            waiting: Signal::default(),
-            busy: Signal::default(),
-            at_rest: Signal::default(),
             turns: Turns::new(outputs),
             arbiter: Arbiter::new(outputs.max(1)),
-            stalled: Reg::default(),
-            in_use: Reg::default(),
-            open: Reg::default(),
-            offering: Signal::default(),
-            able: Signal::default(),
-            chosen: Signal::default(),
-            key: Signal::default(),
-            starting: Signal::default(),
-            ending: Signal::default(),
-            complete: Signal::default(),
-            present: Constant::new(bits((1 << outputs) - 1)),
+            lanes: (0..outputs).map(|k| Parameter::of(k)).collect(),
+            present: Parameter::new(bits((1 << outputs) - 1)),
+            ..Self::default()
         }
     }
 }
@@ -78,7 +61,7 @@ impl Logic for Sender {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, stalled, in_use, open);
+        dff_setup!(self, clock, in_use, open);
         clock!(self, clock, turns, arbiter);
         self.offering.next = 0.into();
         for k in 0..self.messages.len() {
@@ -91,19 +74,17 @@ impl Logic for Sender {
         self.able.next = (self.open.q.val() & self.room.val())
             | (!self.in_use.q.val() & self.turns.allowed.val().get_bits::<8>(0));
         self.arbiter.requests.next = bit_cast::<32, 8>(self.offering.val() & self.able.val());
-        self.arbiter.hold.next = self.stalled.q.val();
+        self.arbiter.serve.next = true;
+        self.arbiter.finish.next = self.data.tready.val();
         self.chosen.next = self.arbiter.grant.val().get_bits::<8>(0);
 
         self.command.tvalid.next = (self.chosen.val() & !self.open.q.val()).any();
-        self.command.lane.next = self.arbiter.winner.val().get_bits::<3>(0);
-        self.command.handle.next = bit_cast::<16, 3>(self.command.lane.val());
+        self.command.lane.next = 0.into();
         self.command.synchronous.next = false;
         self.command.managed.next = false;
         self.command.restart.next = false;
         self.command.resume.next = false;
-        self.data.tvalid.next = self.chosen.val().any();
-        self.data.tid.next = self.command.lane.val();
-        self.stalled.d.next = self.data.tvalid.val() && !self.data.tready.val();
+        self.data.tvalid.next = self.arbiter.granted.val();
 
         self.command.peer.next = 0.into();
         self.command.length.next = 0.into();
@@ -113,6 +94,7 @@ impl Logic for Sender {
         self.data.tlast.next = false;
         for k in 0..self.messages.len() {
             if k == 0 || self.chosen.val().get_bit(k) {
+                self.command.lane.next = self.lanes[k].val();
                 self.command.peer.next = self.peers[k].val();
                 self.command.length.next = self.messages[k].length.val();
                 self.key.next.set_value_key_tag(self.messages[k].tag.val());
@@ -123,6 +105,8 @@ impl Logic for Sender {
             self.messages[k].tready.next = self.chosen.val().get_bit(k) && self.data.tready.val();
         }
         self.command.key.next = self.key.val();
+        self.command.handle.next = bit_cast::<16, 3>(self.command.lane.val());
+        self.data.tid.next = self.command.lane.val();
 
         self.starting.next = 0.into();
         if self.command.tready.val() {
@@ -146,7 +130,6 @@ impl Logic for Sender {
 
         self.waiting.next = self.offering.val() | (self.in_use.q.val() & !self.open.q.val());
         self.busy.next = self.in_use.q.val().any();
-        self.at_rest.next =
-            !self.data.tvalid.val() && !self.status.tvalid.val() && !self.stalled.q.val();
+        self.at_rest.next = !self.data.tvalid.val() && !self.status.tvalid.val();
     }
 }

@@ -14,7 +14,7 @@ const POSITION_BITS: usize = ADDRESS_BITS + 1;
 pub const MAX_STORE_BYTES: usize = 4 << ADDRESS_BITS;
 
 /// Stores and forwards messages.
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct Store {
     /// Clock and reset.
     pub clock: Signal<In, Domain>,
@@ -44,9 +44,9 @@ pub struct Store {
     writes: Signal<Local, Bit>,
     reads: Signal<Local, Bit>,
     leaves: Signal<Local, Bit>,
-    depth: Constant<Bits<POSITION_BITS>>,
+    depth: Parameter<Bits<POSITION_BITS>>,
     /// Wraps a position at twice the depth.
-    mask: Constant<Bits<POSITION_BITS>>,
+    mask: Parameter<Bits<POSITION_BITS>>,
 }
 
 impl Store {
@@ -55,28 +55,13 @@ impl Store {
         assert!((1..=MAX_STORE_BYTES).contains(&bytes));
         let depth = bytes.div_ceil(4).max(2).next_power_of_two();
         Self {
-            clock: Signal::default(),
-            arriving: MessageIn::default(),
-            leaving: MessageOut::default(),
-            busy: Signal::default(),
-            at_rest: Signal::default(),
             words: Ram::new(depth),
-            head: Reg::default(),
-            tail: Reg::default(),
-            started: Reg::default(),
-            whole: Reg::default(),
-            released: Reg::default(),
-            valid: Reg::default(),
             last_keep: Reg::data(),
             length: Reg::data(),
             tag: Reg::data(),
-            empty: Signal::default(),
-            full: Signal::default(),
-            writes: Signal::default(),
-            reads: Signal::default(),
-            leaves: Signal::default(),
-            depth: Constant::new(depth.to_bits()),
-            mask: Constant::new((2 * depth - 1).to_bits()),
+            depth: Parameter::of(depth),
+            mask: Parameter::of(2 * depth - 1),
+            ..Self::default()
         }
     }
 }

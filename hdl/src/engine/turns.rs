@@ -5,7 +5,7 @@
 
 use crate::prelude::*;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Turns {
     pub(super) clock: Signal<In, Domain>,
     pub(super) peers: Vec<Signal<In, Bits<10>>>,
@@ -16,18 +16,15 @@ pub(super) struct Turns {
     /// The ports that have started an odd number.
     odd: Reg<Bits<32>>,
     /// Lets synthesis drop the unused bits.
-    present: Constant<Bits<32>>,
+    present: Parameter<Bits<32>>,
 }
 
 impl Turns {
     pub(super) fn new(ports: usize) -> Self {
         Self {
-            clock: Signal::default(),
             peers: vec![Signal::default(); ports],
-            starts: Signal::default(),
-            allowed: Signal::default(),
-            odd: Reg::default(),
-            present: Constant::new(bits((1 << ports) - 1)),
+            present: Parameter::new(bits((1 << ports) - 1)),
+            ..Self::default()
         }
     }
 }

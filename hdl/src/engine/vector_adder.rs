@@ -11,7 +11,7 @@ use crate::prelude::*;
 ///
 /// The shorter is extended with zero bytes. The sum has the first input's tag, and declares its
 /// length if both inputs do.
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub struct VectorAdder {
     /// Clock and reset.
     pub clock: Signal<In, Domain>,
@@ -36,7 +36,7 @@ pub struct VectorAdder {
     longer: Signal<Local, Bits<32>>,
     adds: Signal<Local, Bit>,
     ends: Signal<Local, Bit>,
-    byte_masks: [Constant<Bits<32>>; 4],
+    byte_masks: [Parameter<Bits<32>>; 4],
 }
 
 impl VectorAdder {
@@ -44,23 +44,15 @@ impl VectorAdder {
     pub fn new(outputs: usize) -> Self {
         assert!(outputs > 0);
         Self {
-            clock: Signal::default(),
-            inputs: Default::default(),
             outputs: vec![MessageOut::default(); outputs],
-            idle: Signal::default(),
             owed: (0..outputs).map(|_| Reg::default()).collect(),
             sum: Reg::data(),
             keep: Reg::data(),
             last: Reg::data(),
             length: Reg::data(),
             tag: Reg::data(),
-            spent: Default::default(),
-            operands: Default::default(),
-            keeps: Default::default(),
-            longer: Signal::default(),
-            adds: Signal::default(),
-            ends: Signal::default(),
-            byte_masks: std::array::from_fn(|byte| Constant::new(bits(0xff << (8 * byte)))),
+            byte_masks: std::array::from_fn(|byte| Parameter::new(bits(0xff << (8 * byte)))),
+            ..Self::default()
         }
     }
 }

@@ -11,7 +11,7 @@ use ast::{VerilogExpression as Expression, VerilogStatement};
 pub(super) const BUS_BITS: usize = 32 * MAX_PORTS;
 
 /// Kernels cannot concatenate, so this block builds its statements by hand.
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Bus {
     pub(super) words: Vec<Signal<In, Bits<32>>>,
     /// Word k starts at bit 32 k, and zeros follow the last.
@@ -22,7 +22,7 @@ impl Bus {
     pub(super) fn new(words: usize) -> Self {
         Self {
             words: vec![Signal::default(); words],
-            all: Signal::default(),
+            ..Self::default()
         }
     }
 }

@@ -1,31 +1,60 @@
-//! An input of a switch: marks each word with its packet's output, and queues two words.
+//! An input of a switch: a queue of two words, each marked with its packet's output.
 //!
-//! A word waits one cycle at least. A packet that is to be discarded never enters the queue.
+//! A word waits one cycle at least, and `tready` is a register. `taken` comes late in the cycle, so
+//! it moves only the marks: the words shift as they arrive, and the oldest is picked afterwards.
 
 use super::PORT_BITS;
 use super::switch::RoutedIn;
-use crate::cells::Skid;
 use crate::prelude::*;
 
-/// A word in the queue has `tdata` lowest, then `tlast`, then the output.
-const QUEUED_BITS: usize = 33 + PORT_BITS;
+/// A mark is an output's number, or all ones for none.
+pub(super) const MARK_BITS: usize = PORT_BITS + 1;
+
+/// The bits of a mark that a switch with so many ports uses.
+pub(super) fn mark_bits(ports: usize) -> usize {
+    clog2(ports + 1)
+}
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Input {
     pub(super) clock: Signal<In, Domain>,
     pub(super) packets: RoutedIn,
-    /// A word waits.
-    pub(super) valid: Signal<Out, Bit>,
+    /// The output that `word` waits for.
+    pub(super) mark: Signal<Out, Bits<MARK_BITS>>,
+    /// No word waits.
+    pub(super) empty: Signal<Out, Bit>,
     pub(super) word: Signal<Out, Bits<32>>,
     pub(super) last: Signal<Out, Bit>,
-    /// The output that it waits for.
-    pub(super) port: Signal<Out, Bits<PORT_BITS>>,
     pub(super) taken: Signal<In, Bit>,
-    queue: Skid<QUEUED_BITS>,
+    /// It holds fewer than two words.
+    room: Reg<Bit>,
     /// The next word to arrive is not its packet's first.
     in_packet: Reg<Bit>,
-    packet_port: Reg<Bits<PORT_BITS>>,
-    discarding: Reg<Bit>,
+    newer_word: Reg<Bits<32>>,
+    newer_last: Reg<Bit>,
+    older_word: Reg<Bits<32>>,
+    older_last: Reg<Bit>,
+    newest_mark: Reg<Bits<MARK_BITS>>,
+    /// A word that is to be discarded has no output, and so is overwritten as if it were not there.
+    oldest_mark: Reg<Bits<MARK_BITS>>,
+    none: Parameter<Bits<MARK_BITS>>,
+}
+
+impl Input {
+    pub(super) fn new(ports: usize) -> Self {
+        let none = bits((1 << mark_bits(ports)) - 1);
+        Self {
+            room: Reg::new(true),
+            newer_word: Reg::data(),
+            newer_last: Reg::data(),
+            older_word: Reg::data(),
+            older_last: Reg::data(),
+            newest_mark: Reg::data(),
+            oldest_mark: Reg::new(none),
+            none: Parameter::new(none),
+            ..Self::default()
+        }
+    }
 }
 
 impl Logic for Input {
@@ -36,26 +65,39 @@ impl Logic for Input {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, in_packet, packet_port, discarding);
-        clock!(self, clock, queue);
-        if !self.in_packet.q.val() {
-            self.packet_port.d.next = self.packets.tdest.val();
-            self.discarding.d.next = self.packets.discard.val();
+        dff_setup!(self, clock, room, in_packet, newest_mark, oldest_mark);
+        dff_setup!(self, clock, newer_word, newer_last, older_word, older_last);
+        self.packets.tready.next = self.room.q.val();
+        if self.room.q.val() && !self.in_packet.q.val() {
+            self.newest_mark.d.next =
+                bit_cast::<MARK_BITS, PORT_BITS>(self.packets.tdest.val()) & self.none.val();
+            if self.packets.discard.val() {
+                self.newest_mark.d.next = self.none.val();
+            }
         }
-        if self.packets.tvalid.val() && self.queue.room.val() {
+        if self.room.q.val() && self.packets.tvalid.val() {
             self.in_packet.d.next = !self.packets.tlast.val();
+            self.newer_word.d.next = self.packets.tdata.val();
+            self.newer_last.d.next = self.packets.tlast.val();
+            self.older_word.d.next = self.newer_word.q.val();
+            self.older_last.d.next = self.newer_last.q.val();
+            self.room.d.next = false;
         }
 
-        self.packets.tready.next = self.queue.room.val();
-        self.queue.write.next = self.packets.tvalid.val() && !self.discarding.d.val();
-        self.queue.write_data.next = bit_cast::<QUEUED_BITS, 32>(self.packets.tdata.val())
-            .replace_bit(32, self.packets.tlast.val())
-            | (bit_cast::<QUEUED_BITS, PORT_BITS>(self.packet_port.d.val()) << 33);
-
-        self.valid.next = self.queue.valid.val();
-        self.word.next = self.queue.read_data.val().get_bits::<32>(0);
-        self.last.next = self.queue.read_data.val().get_bit(32);
-        self.port.next = self.queue.read_data.val().get_bits::<PORT_BITS>(33);
-        self.queue.read.next = self.taken.val();
+        self.mark.next = self.oldest_mark.q.val();
+        self.empty.next = self.oldest_mark.q.val() == self.none.val();
+        self.word.next = self.older_word.q.val();
+        self.last.next = self.older_last.q.val();
+        if self.room.q.val() {
+            self.word.next = self.newer_word.q.val();
+            self.last.next = self.newer_last.q.val();
+        }
+        if self.taken.val() || self.empty.val() {
+            self.room.d.next = true;
+            self.oldest_mark.d.next = self.newest_mark.d.val();
+            if self.room.q.val() && !self.packets.tvalid.val() {
+                self.oldest_mark.d.next = self.none.val();
+            }
+        }
     }
 }

@@ -3,13 +3,12 @@
 //! A packet's first word is chosen and moved in one cycle, so it can directly follow another's
 //! last. Each vector has a bit for each input.
 
-use super::PORT_BITS;
 use super::bus::BUS_BITS;
 use crate::cells::Arbiter;
 use crate::prelude::*;
 use crate::stream::PacketOut;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Output {
     pub(super) clock: Signal<In, Domain>,
     /// The inputs whose word waits for this output.
@@ -20,31 +19,24 @@ pub(super) struct Output {
     pub(super) taken: Signal<Out, Bits<32>>,
     pub(super) packets: PacketOut,
     arbiter: Arbiter,
-    /// The arbiter's previous winner has not finished its packet.
-    in_packet: Reg<Bit>,
     valid: Reg<Bit>,
     word: Reg<Bits<32>>,
     last: Reg<Bit>,
-    granted: Signal<Local, Bit>,
-    ends: Signal<Local, Bit>,
+    masked: Vec<Signal<Local, Bits<32>>>,
+    chosen: Signal<Local, Bits<32>>,
+    /// Where each input's word lies in `words`.
+    offsets: Vec<Parameter<Bits<10>>>,
 }
 
 impl Output {
     pub(super) fn new(inputs: usize) -> Self {
         Self {
-            clock: Signal::default(),
-            requests: Signal::default(),
-            words: Signal::default(),
-            lasts: Signal::default(),
-            taken: Signal::default(),
-            packets: PacketOut::default(),
             arbiter: Arbiter::new(inputs),
-            in_packet: Reg::default(),
-            valid: Reg::default(),
             word: Reg::data(),
             last: Reg::data(),
-            granted: Signal::default(),
-            ends: Signal::default(),
+            masked: vec![Signal::default(); inputs],
+            offsets: (0..inputs).map(|k| Parameter::of(32 * k)).collect(),
+            ..Self::default()
         }
     }
 }
@@ -57,31 +49,36 @@ impl Logic for Output {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, in_packet, valid, word, last);
+        dff_setup!(self, clock, valid, word, last);
         clock!(self, clock, arbiter);
         self.packets.tvalid.next = self.valid.q.val();
         self.packets.tdata.next = self.word.q.val();
         self.packets.tlast.next = self.last.q.val();
 
         self.arbiter.requests.next = self.requests.val();
-        self.arbiter.hold.next = self.in_packet.q.val();
-        self.granted.next = self.arbiter.grant.val().any();
-        self.ends.next = (self.arbiter.grant.val() & self.lasts.val()).any();
-        if self.granted.val() {
-            self.in_packet.d.next = true;
+        self.arbiter.serve.next = self.packets.tready.val() || !self.valid.q.val();
+        self.arbiter.finish.next = (self.arbiter.grant.val() & self.lasts.val()).any();
+        self.taken.next = 0.into();
+        if self.arbiter.serve.val() {
+            self.taken.next = self.arbiter.grant.val();
+            self.valid.d.next = self.arbiter.granted.val();
         }
 
-        self.taken.next = 0.into();
-        if self.packets.tready.val() || !self.valid.q.val() {
-            self.taken.next = self.arbiter.grant.val();
-            self.valid.d.next = self.granted.val();
-            self.last.d.next = self.ends.val();
-            self.word.d.next = self.words.val().get_bits::<32>(
-                (bit_cast::<10, PORT_BITS>(self.arbiter.winner.val()) << 5).index(),
-            );
-            if self.ends.val() {
-                self.in_packet.d.next = false;
+        // Masking each word takes fewer LUTs than a chain of choices does.
+        self.chosen.next = 0.into();
+        for k in 0..self.masked.len() {
+            self.masked[k].next = 0.into();
+            if self.arbiter.grant.val().get_bit(k) {
+                self.masked[k].next = self
+                    .words
+                    .val()
+                    .get_bits::<32>(self.offsets[k].val().index());
             }
+            self.chosen.next = self.chosen.val() | self.masked[k].val();
+        }
+        if self.arbiter.serve.val() && self.arbiter.granted.val() {
+            self.word.d.next = self.chosen.val();
+            self.last.d.next = self.arbiter.finish.val();
         }
     }
 }

@@ -5,25 +5,20 @@ use super::switch::RoutedOut;
 use crate::prelude::*;
 use crate::stream::PacketIn;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Route {
     pub(super) packets: PacketIn,
     pub(super) routed: RoutedOut,
     destination: Signal<Local, Bits<10>>,
     /// Has a bit for each port.
-    ports: Constant<Bits<32>>,
-    /// Lets synthesis drop the unused bits of a port's number.
-    mask: Constant<Bits<PORT_BITS>>,
+    ports: Parameter<Bits<32>>,
 }
 
 impl Route {
     pub(super) fn new(ports: usize) -> Self {
         Self {
-            packets: PacketIn::default(),
-            routed: RoutedOut::default(),
-            destination: Signal::default(),
-            ports: Constant::new(bits((1 << ports) - 1)),
-            mask: Constant::new((ports.next_power_of_two() - 1).to_bits()),
+            ports: Parameter::new(bits((1 << ports) - 1)),
+            ..Self::default()
         }
     }
 }
@@ -42,7 +37,7 @@ impl Logic for Route {
         self.packets.tready.next = self.routed.tready.val();
 
         self.destination.next = self.packets.tdata.val().get_value_route_destination();
-        self.routed.tdest.next = self.destination.val().get_bits::<PORT_BITS>(0) & self.mask.val();
+        self.routed.tdest.next = self.destination.val().get_bits::<PORT_BITS>(0);
         self.routed.discard.next = !((self.ports.val() >> self.destination.val()) & 1).any();
     }
 }

@@ -8,7 +8,7 @@
 
 use super::PORT_BITS;
 use super::bus::Bus;
-use super::input::Input;
+use super::input::{Input, MARK_BITS, mark_bits};
 use super::output::Output;
 use crate::prelude::*;
 use crate::stream::{PacketOut, stream};
@@ -27,7 +27,7 @@ stream! {
     }
 }
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Switch {
     pub(super) clock: Signal<In, Domain>,
     pub(super) inputs: Vec<RoutedIn>,
@@ -38,32 +38,29 @@ pub(super) struct Switch {
     egress: Vec<Output>,
     bus: Bus,
     /// These have a bit for each input.
-    valids: Signal<Local, Bits<32>>,
     lasts: Signal<Local, Bits<32>>,
     taken: Signal<Local, Bits<32>>,
     requests: Vec<Signal<Local, Bits<32>>>,
-    /// One binary digit of the output that each input wants, so that an output compares its number
+    /// One binary digit of each input's mark, so that an output compares its number
     /// with all of theirs at once.
     digits: Vec<Signal<Local, Bits<32>>>,
-    numbers: Vec<Constant<Bits<PORT_BITS>>>,
+    numbers: Vec<Parameter<Bits<MARK_BITS>>>,
+    everyone: Parameter<Bits<32>>,
 }
 
 impl Switch {
     pub(super) fn new(ports: usize) -> Self {
         Self {
-            clock: Signal::default(),
             inputs: vec![RoutedIn::default(); ports],
             outputs: vec![PacketOut::default(); ports],
-            at_rest: Signal::default(),
-            ingress: (0..ports).map(|_| Input::default()).collect(),
+            ingress: (0..ports).map(|_| Input::new(ports)).collect(),
             egress: (0..ports).map(|_| Output::new(ports)).collect(),
             bus: Bus::new(ports),
-            valids: Signal::default(),
-            lasts: Signal::default(),
-            taken: Signal::default(),
             requests: vec![Signal::default(); ports],
-            digits: vec![Signal::default(); clog2(ports)],
-            numbers: (0..ports).map(|k| Constant::new(k.to_bits())).collect(),
+            digits: vec![Signal::default(); mark_bits(ports)],
+            numbers: (0..ports).map(|k| Parameter::of(k)).collect(),
+            everyone: Parameter::new(bits((1 << ports) - 1)),
+            ..Self::default()
         }
     }
 }
@@ -73,16 +70,13 @@ impl Logic for Switch {
 
     #[hdl_gen]
     fn update(&mut self) {
-        self.valids.next = 0.into();
+        self.at_rest.next = true;
         self.lasts.next = 0.into();
         for k in 0..self.ingress.len() {
             self.ingress[k].clock.next = self.clock.val();
             RoutedIn::link(&mut self.inputs[k], &mut self.ingress[k].packets);
             self.bus.words[k].next = self.ingress[k].word.val();
-            self.valids.next = self
-                .valids
-                .val()
-                .replace_bit(k, self.ingress[k].valid.val());
+            self.at_rest.next = self.at_rest.val() && self.ingress[k].empty.val();
             self.lasts.next = self.lasts.val().replace_bit(k, self.ingress[k].last.val());
         }
         for d in 0..self.digits.len() {
@@ -90,14 +84,13 @@ impl Logic for Switch {
             for k in 0..self.ingress.len() {
                 self.digits[d].next = self.digits[d]
                     .val()
-                    .replace_bit(k, self.ingress[k].port.val().get_bit(d));
+                    .replace_bit(k, self.ingress[k].mark.val().get_bit(d));
             }
         }
 
         self.taken.next = 0.into();
-        self.at_rest.next = !self.valids.val().any();
         for k in 0..self.egress.len() {
-            self.requests[k].next = self.valids.val();
+            self.requests[k].next = self.everyone.val();
             for d in 0..self.digits.len() {
                 if self.numbers[k].val().get_bit(d) {
                     self.requests[k].next = self.requests[k].val() & self.digits[d].val();
