@@ -21,7 +21,7 @@ pub struct ShellPair {
     pub to_kernel: [MessageOut; RANKS],
     /// Nothing changes until an input does. After reset, that means that the receives are posted.
     pub at_rest: Signal<Out, Bit>,
-    shells: [Shell; RANKS],
+    shells: Vec<Shell>,
     crossbar: Crossbar,
     numbers: [Constant<Bits<10>>; RANKS],
     ranks: Constant<Bits<11>>,
@@ -41,7 +41,7 @@ impl ShellPair {
             from_kernel: Default::default(),
             to_kernel: Default::default(),
             at_rest: Signal::default(),
-            shells: std::array::from_fn(|_| Shell::new(&config)),
+            shells: (0..RANKS).map(|_| Shell::new(&config)).collect(),
             crossbar: Crossbar::new(RANKS),
             numbers: std::array::from_fn(|k| Constant::new(k.to_bits())),
             ranks: Constant::new(RANKS.to_bits()),

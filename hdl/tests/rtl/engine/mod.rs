@@ -2,4 +2,6 @@
 
 mod adder;
 mod messages;
+mod shells;
 mod store;
+mod system;
