@@ -1,5 +1,8 @@
 //! One MPE, with the test as both its client and its network.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use rankwire_hdl::mpe::{Mpe, MpeConfig};
 use rankwire_protocol::codes::{Operation, Outcome};
 use rankwire_protocol::packet::{Body, Header};
@@ -79,8 +82,12 @@ pub(super) struct Node {
     partial: [Vec<u8>; 8],
 }
 
+/// Emits and builds each size once, however many tests ask.
 pub(super) fn compile(config: &MpeConfig) -> Library {
-    library(Mpe::new(config))
+    static BUILT: Mutex<BTreeMap<MpeConfig, Library>> = Mutex::new(BTreeMap::new());
+    let mut built = BUILT.lock().expect("no build has failed");
+    let build = || library(Mpe::new(config));
+    built.entry(*config).or_insert_with(build).clone()
 }
 
 pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
