@@ -1,9 +1,11 @@
 //! Tests of the whole toolkit.
 
 mod bench;
+mod blocks;
 mod command_line;
 mod compile;
 mod description;
+mod generate;
 mod lint;
 mod outcomes;
 mod output_folder;

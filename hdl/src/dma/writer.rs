@@ -202,7 +202,11 @@ impl Logic for Writer {
         self.opened.d.next = self.still_open.val() & self.all_lanes.val();
 
         // Place it. What a partial word carries over goes a word beyond the count.
-        self.offset.next = self.bases.read_data.val().get_bits::<2>(0);
+        // A lane that was never open has no base, and a shift by an unknown amount is unknown.
+        self.offset.next = 0.into();
+        if self.is_open.val() {
+            self.offset.next = self.bases.read_data.val().get_bits::<2>(0);
+        }
         self.funnel.earlier.next = self.earlier.q.val();
         self.funnel.later.next = self.word.q.val();
         self.funnel.carried.next = self.offset.val();
