@@ -87,7 +87,7 @@ fn write(files: &Output, folder: &Path) -> Result<(), Failure> {
     let removed = removed.count();
     let written = differences.len() - removed;
     output::note(format!(
-        "{}: top module {}; {written} files written, {} unchanged, {removed} removed",
+        "{}: top module {}; files: {written} written, {} unchanged, {removed} removed",
         folder.display(),
         files.top(),
         files.files().count() - written,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rankwire_hdl::engine::MAX_KERNEL_PORTS;
-use rankwire_protocol::{MAX_RANKS, Rank};
+use rankwire_protocol::Rank;
 
 use super::table::{Table, Value};
 use super::{Error, Fault, limits, program, wiring};
@@ -35,7 +35,7 @@ pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Ve
     let mut groups = Vec::new();
     let mut total = 0;
     for item in ranks.list(HEADING)? {
-        let group = Group::read(item.table(HEADING)?)?;
+        let group = Group::read(item.table(HEADING)?, topology)?;
         total += group.count;
         let culprit = group.table.get("count").unwrap_or(item);
         limits::ranks(total, topology).map_err(|error| culprit.blame(error))?;
@@ -58,7 +58,7 @@ pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Ve
 }
 
 impl<'a> Group<'a> {
-    fn read(table: Table<'a>) -> Result<Self, Error> {
+    fn read(table: Table<'a>, topology: Topology) -> Result<Self, Error> {
         if table.get("kind").is_none() {
             table.allow("[[ranks]]", &keys(&Kind::ALL), super::home)?;
         }
@@ -69,7 +69,7 @@ impl<'a> Group<'a> {
             None => super::home(key),
         };
         table.allow(&format!("a {}", kind.name()), &keys(&[kind]), home)?;
-        let count = table.number_or("count", 1..=MAX_RANKS as usize, 1)?;
+        let count = table.number_or("count", 1..=topology.max_ranks(), 1)?;
         Ok(Self { table, kind, count })
     }
 }

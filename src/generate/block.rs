@@ -7,7 +7,7 @@ use rankwire_hdl::engine::VectorAdder;
 use rankwire_hdl::mpe::Mpe;
 use rankwire_hdl::network::Router;
 use rankwire_hdl::prelude;
-use rankwire_hdl::verilog::{self, Module, Port};
+use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
 
 use super::instance::{Instance, direction, parts, wire};
 use super::legend::{self, Legend};
@@ -30,13 +30,7 @@ struct Sheet<'a> {
 ///
 /// The sheet is also among the files, named after the top module.
 pub fn block(plan: &BlockPlan) -> Result<(Output, String), Error> {
-    let (hardware, legend): (Box<dyn prelude::Block>, _) = match plan.block {
-        Block::Mpe(config) => (Box::new(Mpe::new(&config)), legend::MPE),
-        Block::MpeDma(config) => (Box::new(Dma::new(&config)), legend::MPE_DMA),
-        Block::Router { ports } => (Box::new(Router::new(ports)), legend::ROUTER),
-        Block::Core => (Box::new(Core::default()), legend::CORE),
-        Block::VectorAdder { outputs } => (Box::new(VectorAdder::new(outputs)), legend::ADDER),
-    };
+    let (hardware, legend) = hardware(plan.block);
     let design = verilog::emit_all(&plan.prefix, [hardware.as_ref()])?;
     let sheet = sheet(plan.block, design.top(), &legend);
     let mut output = Output::of(Verilog::of(&design));
@@ -45,10 +39,24 @@ pub fn block(plan: &BlockPlan) -> Result<(Output, String), Error> {
     Ok((output, sheet))
 }
 
+fn hardware(block: Block) -> (Box<dyn prelude::Block>, Legend) {
+    match block {
+        Block::Mpe(config) => (Box::new(Mpe::new(&config)), legend::MPE),
+        Block::MpeDma(config) => (Box::new(Dma::new(&config)), legend::MPE_DMA),
+        Block::Router { ports } => (Box::new(Router::new(ports)), legend::ROUTER),
+        Block::Core => (Box::new(Core::default()), legend::CORE),
+        Block::VectorAdder { outputs } => (Box::new(VectorAdder::new(outputs)), legend::ADDER),
+    }
+}
+
 fn sheet(mut block: Block, top: &Module, legend: &Legend) -> String {
-    let name = block.name();
+    // With a chosen prefix, so that two shapes of a block can be pasted into one module.
+    let name = top
+        .name()
+        .strip_prefix(DEFAULT_PREFIX)
+        .unwrap_or(top.name());
     let mut wires = Vec::new();
-    let instance = Instance::new(top, name, |port| match parts(port) {
+    let instance = Instance::new(top, format!("{name}_inst"), |port| match parts(port) {
         ("clock", ..) => port.name.clone(),
         _ => {
             let own = format!("{name}_{}", port.name);
@@ -102,4 +110,19 @@ fn table(heading: [&str; 4], mut rows: Vec<[String; 4]>) -> String {
     let [u, v, w] = [0, 1, 2].map(width);
     let line = |[a, b, c, d]: &[String; 4]| format!("| {a:u$} | {b:v$} | {c:w$} | {d} |");
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_legend_gives_every_port_a_meaning() {
+        for block in Block::defaults() {
+            let (hardware, legend) = hardware(block);
+            for Port { name, .. } in verilog::emit(hardware.as_ref()).unwrap().top().ports() {
+                assert_ne!(legend.meaning(name), "", "`{name}` of {}", block.name());
+            }
+        }
+    }
 }

@@ -74,8 +74,7 @@ pub enum Topology {
 }
 
 impl Topology {
-    /// Each of them.
-    pub const ALL: [Self; 1] = [Self::Crossbar];
+    pub(crate) const ALL: [Self; 1] = [Self::Crossbar];
 
     /// Its name in a description.
     pub const fn name(self) -> &'static str {
@@ -102,8 +101,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Each of them.
-    pub const ALL: [Self; 2] = [Self::Processor, Self::VectorAdder];
+    pub(crate) const ALL: [Self; 2] = [Self::Processor, Self::VectorAdder];
 
     /// Its name in a description.
     pub const fn name(self) -> &'static str {

@@ -53,15 +53,17 @@ fn settings_shape_the_block() {
 #[test]
 fn prefixes_let_two_shapes_of_a_block_share_a_design() {
     let project = Project::new();
-    generate(&project, "a", "router --set ports=2 --prefix small").ok();
-    generate(&project, "b", "router --set ports=3 --prefix large_").ok();
-    project.assert_lint_free("a", "small_router");
-    project.assert_lint_free("b", "large_router");
-    for (folder, prefix) in [("a/rtl", "small_"), ("b/rtl", "large_")] {
-        for (name, text) in project.tree(folder) {
-            assert!(name.starts_with(prefix) && !text.contains("rankwire_"));
-        }
-    }
+    let sheets = [
+        generate(&project, "a", "router --set ports=2 --prefix small").ok(),
+        generate(&project, "b", "router --set ports=3 --prefix large_").ok(),
+    ];
+    assert!(sheets[0].contains("\nsmall_router ") && sheets[1].contains("\nlarge_router "));
+    let list = |folder: &str| {
+        let list = project.read(&format!("{folder}/files.f"));
+        list.replace("rtl/", &format!("{folder}/rtl/"))
+    };
+    project.write("files.f", list("a") + &list("b"));
+    project.icarus(".", &pasted(&sheets));
 }
 
 #[test]

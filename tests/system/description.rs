@@ -1,5 +1,6 @@
 //! What descriptions mean, and what the faulty ones are told.
 
+use rankwire::description::Fault;
 use rankwire::plan::{MpeConfig, Tile};
 use rankwire::{Plan, Size, SizeError};
 
@@ -218,7 +219,7 @@ fn numbers_past_their_limits_are_refused() {
         ("count = 3", "count = 0", 8, "`count` is 0", "from 1 to"),
         ("count = 3", "count = -1", 8, "`count` is -1", "from 1 to"),
         ("count = 3", "count = 9223372036854775807", 8, "out of range", "from 1 to"),
-        ("count = 3", "count = 33", 8, "33 ranks", "from 1 to 32"),
+        ("count = 3", "count = 33", 8, "`count` is 33", "from 1 to 32"),
         ("count = 3", "count = 32", 13, "33 ranks", "from 1 to 32"),
         ("64KiB", "257MiB", 10, "`memory` is 257 MiB", "from 1 KiB to 256 MiB"),
         ("64KiB", "999GiB", 10, "`memory` is `999GiB`", "from 1 KiB to 256 MiB"),
@@ -319,7 +320,9 @@ fn a_system_of_processors_has_the_limits_of_a_description() {
         (plan(1, Some(Size::new(100)), None), "`memory`"),
         (plan(1, None, Some(65)), "`buffers`"),
     ] {
-        assert!(refused.unwrap_err().to_string().contains(cause));
+        let error = refused.unwrap_err();
+        assert_eq!(error.fault(), Fault::OutOfRange);
+        assert!(error.to_string().contains(cause));
     }
 }
 

@@ -33,7 +33,7 @@ fn files_that_are_current_are_not_written_again() {
     let project = generated();
     let modified = || fs::metadata(project.path(TOP)).unwrap().modified().unwrap();
     let before = modified();
-    generate(&project, &[]).ends(0, &["0 files written"]);
+    generate(&project, &[]).ends(0, &["files: 0 written"]);
     assert_eq!(modified(), before);
 }
 
