@@ -95,7 +95,7 @@ fn restart() {
     static mut VALUES: (u32, u32) = (5, 6);
     static mut ZEROS: [u32; 3] = [0; 3];
     /// Between the heap and the stack.
-    const MARK: *mut u32 = (56 << 10) as *mut u32;
+    const MARK: *mut u32 = (100 << 10) as *mut u32;
 
     // SAFETY: nothing else uses these, and the jump never returns.
     unsafe {
@@ -141,8 +141,8 @@ fn trap(fault: &str) {
             "far load" => asm!("lw zero, ({})", in(reg) 0x1234_5678),
             "odd load" => asm!("lw zero, 1026(zero)"),
             "code store" => asm!("sw zero, 1024(zero)"),
-            "far store" => asm!("sw zero, ({})", in(reg) 0x1_0000),
-            "odd store" => asm!("sh zero, ({})", in(reg) 0xF001),
+            "far store" => asm!("sw zero, ({})", in(reg) 0x2_0000),
+            "odd store" => asm!("sh zero, ({})", in(reg) 0x1_F001),
             "far jump" => asm!("jr {}", in(reg) 0x2_0000),
             "odd jump" => asm!("jr 1026(zero)"),
             _ => panic!("no ending {fault:?}"),

@@ -5,6 +5,7 @@ mod blocks;
 mod command_line;
 mod compile;
 mod description;
+mod firmware;
 mod generate;
 mod lint;
 mod outcomes;

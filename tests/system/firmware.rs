@@ -1,0 +1,334 @@
+//! The firmware library on the emitted Verilog. The programs in `tests/programs` check themselves.
+
+use rankwire::Plan;
+use rankwire::firmware::Trap;
+use rankwire::run::{Cache, Cycles, Options, Outcome, Report, State, System, Transcript};
+use rankwire_protocol::Rank;
+use rankwire_protocol::machine::Cause;
+
+use crate::support::checkout;
+
+/// The systems, of four processors each.
+#[derive(Clone, Copy, Debug)]
+enum Hardware {
+    Default,
+    /// Every send is synchronous.
+    Unbuffered,
+    /// One lane, one envelope and one buffer. Rank 1 is an adder, for ranks 0 and 2.
+    Cramped,
+}
+
+const EVERY: [Hardware; 3] = [Hardware::Default, Hardware::Unbuffered, Hardware::Cramped];
+
+struct Run {
+    report: Report,
+    stdout: String,
+    stderr: String,
+}
+
+fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> Run {
+    let processors = |count, keys| {
+        format!(
+            "[[ranks]]\nkind = 'processor'\ncount = {count}\nprogram = '{program}.rs'\n\
+             memory = '{memory}'\n{keys}\n"
+        )
+    };
+    let ranks = match hardware {
+        Hardware::Default => processors(4, ""),
+        Hardware::Unbuffered => processors(4, "buffers = 0"),
+        Hardware::Cramped => {
+            let adder = "[[ranks]]\nkind = 'vector-adder'\ninputs = [0, 2]\noutputs = [0, 2]\n";
+            let keys = "lanes = 1\nenvelopes = 1\nbuffers = 1";
+            processors(1, keys) + adder + &processors(3, keys)
+        }
+    };
+    let file = checkout("tests/programs/system.toml");
+    let plan = Plan::parse(&format!("name = 'test'\n{ranks}"), &file).unwrap();
+
+    let mut options = Options::default();
+    options.arguments = arguments.iter().map(ToString::to_string).collect();
+    options.max_cycles = Some(Cycles(5_000_000));
+    let system = System::build(plan, options, &Cache::open().unwrap(), |_| {}).unwrap();
+    let mut transcript = Transcript::default();
+    Run {
+        report: system.run(&mut transcript).unwrap(),
+        stdout: String::from_utf8(transcript.stdout).unwrap(),
+        stderr: String::from_utf8(transcript.stderr).unwrap(),
+    }
+}
+
+#[track_caller]
+fn assert_passes(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) {
+    let Run {
+        report,
+        stdout,
+        stderr,
+    } = run(hardware, program, memory, arguments);
+    assert!(
+        report.outcome == Outcome::Finished && stdout == "passed\n".repeat(4),
+        "{arguments:?} on {hardware:?}:\n{stdout}{stderr}{report}"
+    );
+}
+
+/// A test for each case of a program, on each of these systems.
+macro_rules! cases {
+    ($program:literal, $systems:expr, $memory:literal, { $($test:ident: $case:literal,)* }) => {$(
+        #[test]
+        fn $test() {
+            for hardware in $systems {
+                assert_passes(hardware, $program, $memory, &[$case]);
+            }
+        }
+    )*};
+}
+
+cases!("calls", EVERY, "256KiB", {
+    every_kind_of_buffer_arrives_with_its_status: "types",
+    a_ring_of_send_receives_does_not_deadlock: "exchanges",
+    requests_can_be_tested_and_waited_for: "requests",
+    wait_any_gives_requests_as_they_complete: "any_request",
+    a_scope_waits_for_forgotten_requests: "forgotten_requests",
+    a_synchronous_send_waits_for_its_receive: "synchronous",
+    a_probe_describes_the_message_that_a_receive_would_get: "probes",
+    messages_never_overtake: "order",
+    wildcards_keep_each_senders_order: "wildcards",
+    receives_match_in_the_order_posted: "posting_order",
+    communicators_and_barriers_keep_their_messages_apart: "contexts",
+    every_length_and_alignment_writes_exactly_its_bytes: "lengths",
+    truncation_is_reported_and_writes_nothing_beyond: "truncation",
+    a_rank_can_send_to_itself: "itself",
+    nobody_leaves_a_barrier_before_the_last_arrives: "barriers",
+});
+
+cases!("overflow", EVERY, "256KiB", {
+    two_hundred_sends_are_received_in_reverse: "reversed_sends",
+    two_hundred_receives_are_matched_in_reverse: "reversed_receives",
+    two_hundred_long_messages_cross_two_hundred_receives: "reversed_long",
+    a_slow_rank_survives_a_flood: "flood",
+    unmatched_requests_block_no_later_one: "listeners",
+    requests_progress_while_their_rank_computes: "progress",
+    a_rank_that_exits_first_finishes_its_sends: "sends_outlast_exit",
+});
+
+cases!("overflow", [Hardware::Default], "256KiB", {
+    time_grows_with_the_requests_and_not_their_square: "scaling",
+});
+
+cases!("engine", [Hardware::Cramped], "64KiB", {
+    processors_are_numbered_without_the_engines: "numbering",
+    a_stalled_stream_lends_its_lane_and_loses_nothing: "stalled_stream",
+});
+
+cases!("heap", [Hardware::Default], "64KiB", {
+    the_heap_keeps_its_blocks_apart_and_gets_all_back: "churn",
+    the_heap_honours_large_alignments: "alignment",
+    a_vector_can_grow_to_fill_the_ram: "growth",
+    the_stack_may_use_what_the_heap_gave_back: "shares_with_the_stack",
+});
+
+/// `RANKWIRE_SEEDS` asks for a longer search.
+#[test]
+fn random_traffic_has_the_result_that_mpi_prescribes() {
+    let seeds = std::env::var("RANKWIRE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    for seed in (0..seeds).map(|seed: u32| seed.to_string()) {
+        for (hardware, case) in EVERY
+            .iter()
+            .flat_map(|&it| [(it, "shuffled"), (it, "in_turn")])
+        {
+            assert_passes(hardware, "random", "256KiB", &[case, &seed]);
+        }
+    }
+}
+
+#[test]
+fn running_out_of_ram_for_requests_is_a_panic_that_says_so() {
+    for (case, what) in [
+        ("endless_receives", "receives outstanding"),
+        ("endless_sends", "sends outstanding"),
+        ("endless_unexpected", "unexpected messages"),
+    ] {
+        let Run { report, stderr, .. } = run(Hardware::Default, "overflow", "88KiB", &[case]);
+        assert_eq!(report.ranks[0].state, State::Panicked, "{stderr}{report}");
+        let (_, rest) = stderr.split_once("out of memory with ").expect(&stderr);
+        let (count, rest) = rest.split_once(' ').unwrap();
+        assert!(
+            count.parse::<u32>().unwrap() > 250 && rest.starts_with(what),
+            "{stderr}"
+        );
+    }
+}
+
+/// Rank 1 ends in the way that `arguments` name, and the others at once.
+fn end(arguments: &[&str]) -> (State, Run) {
+    let run = run(Hardware::Default, "endings", "128KiB", arguments);
+    (run.report.ranks[1].state.clone(), run)
+}
+
+#[test]
+fn arguments_arrive_and_each_stream_gets_its_own_text() {
+    let (state, run) = end(&["print", "two words", "", "é"]);
+    assert_eq!(
+        (state, run.report.outcome),
+        (State::Exited(0), Outcome::Finished)
+    );
+    assert_eq!(
+        run.stdout,
+        "[\"two words\", \"\", \"é\"]\n  1.50 0xffffffffffffffff é\n"
+    );
+    assert_eq!(run.stderr, "to standard error\n\n");
+}
+
+#[test]
+fn a_program_that_starts_again_has_its_first_values() {
+    assert_eq!(end(&["restart"]).1.stdout, "(5, 6) [0, 0, 0]\n".repeat(2));
+}
+
+#[test]
+fn the_status_comes_from_main_or_from_exit() {
+    for (ending, status, stderr) in [
+        ("status", 7, ""),
+        ("exit", 9, ""),
+        ("error", 1, "Error: \"no luck\"\n"),
+    ] {
+        let (state, run) = end(&[ending]);
+        assert_eq!((state, &*run.stderr), (State::Exited(status), stderr));
+        assert_eq!(run.report.outcome, Outcome::Failed(Rank::from_bits(1)));
+    }
+}
+
+#[test]
+fn a_panic_gives_its_message_and_the_programs_line() {
+    for (ending, message) in [
+        ("panic", "42 is wrong\n"),
+        ("nested panic", "before "),
+        ("bad rank", "there is no rank 4 in a communicator of 4"),
+        ("negative rank", "there is no rank -1 "),
+        ("bad tag", "the tag 16777216 is not between 0 and 16777215"),
+        ("negative tag", "the tag -1 "),
+        (
+            "truncation",
+            "from rank 1 with tag 0 was truncated to its buffer's 1 bytes",
+        ),
+        (
+            "unwaited truncation",
+            "with tag 5 was truncated to its buffer's 2 bytes",
+        ),
+        ("short value", "has 4 bytes, too few for a value of 8"),
+        ("ragged vector", "cannot make a vector of 2-byte values"),
+    ] {
+        let (state, Run { stderr, .. }) = end(&[ending]);
+        assert_eq!(state, State::Panicked, "{ending}");
+        assert!(
+            stderr.starts_with("rank 1 panicked at endings.rs:"),
+            "{stderr}"
+        );
+        assert!(stderr.contains(message), "{stderr}");
+    }
+}
+
+#[test]
+fn a_full_heap_or_a_receive_into_code_is_a_panic() {
+    for (ending, message) in [
+        ("full heap", "memory allocation of 1048576 bytes failed"),
+        ("receive into code", "not in usable RAM"),
+    ] {
+        let (state, Run { stderr, .. }) = end(&[ending]);
+        assert!(
+            state == State::Panicked && stderr.contains(message),
+            "{stderr}"
+        );
+    }
+}
+
+fn trap(ending: &str) -> (Trap, Option<String>, String) {
+    match end(&[ending]) {
+        (State::Trapped(trap, function), run) => (trap, function, run.stdout),
+        (_, run) => panic!("{ending}: {}{}", run.stderr, run.report),
+    }
+}
+
+#[test]
+fn each_trap_gives_its_cause_place_and_address() {
+    for (ending, cause, address) in [
+        ("illegal", Cause::IllegalInstruction, None),
+        ("breakpoint", Cause::Breakpoint, None),
+        ("call", Cause::EnvironmentCall, None),
+        ("null load", Cause::LoadFault, Some(8)),
+        ("far load", Cause::LoadFault, Some(0x1234_5678)),
+        ("odd load", Cause::MisalignedLoad, Some(1026)),
+        ("code store", Cause::StoreFault, Some(1024)),
+        ("far store", Cause::StoreFault, Some(128 << 10)),
+        ("odd store", Cause::MisalignedStore, Some(0x1_F001)),
+        ("odd jump", Cause::MisalignedFetch, Some(1026)),
+    ] {
+        let (trap, function, _) = trap(ending);
+        assert_eq!((trap.cause, trap.address), (cause, address), "{ending}");
+        assert_eq!(function.as_deref(), Some("program::trap"), "{ending}");
+    }
+    let (far, function, _) = trap("far jump");
+    assert_eq!(
+        (far.cause, far.pc, function),
+        (Cause::FetchFault, 0x2_0000, None)
+    );
+}
+
+#[test]
+fn a_stack_overflow_traps_before_it_reaches_variables_or_heap() {
+    for (ending, place) in [("recursion", "recurse"), ("large frame", "large_frame")] {
+        let (trap, function, _) = trap(ending);
+        assert_eq!(trap.cause, Cause::StackOverflow);
+        assert_eq!(function, Some(format!("program::{place}")));
+    }
+    let (trap, _, stdout) = trap("recursion into the heap");
+    let heap_top: u32 = stdout.trim().parse().unwrap();
+    assert_eq!(trap.cause, Cause::StackOverflow);
+    assert!(
+        (heap_top - 16..heap_top + 64).contains(&trap.address.unwrap()),
+        "{trap}"
+    );
+}
+
+#[test]
+fn a_blocked_rank_sleeps_and_says_what_it_waits_for() {
+    for (ending, waits) in [
+        (
+            "send",
+            "in send for rank 0 to receive its message with tag 3",
+        ),
+        (
+            "synchronous send",
+            "in synchronous_send for rank 0 to receive its message with tag 0",
+        ),
+        (
+            "receive",
+            "in receive for a message from any rank with tag 4",
+        ),
+        ("probe", "in probe for a message from rank 0 with any tag"),
+        (
+            "send-receive",
+            "in send_receive for a message from rank 1 with tag 2",
+        ),
+        ("wait", "in wait for a message from rank 0 with any tag"),
+        (
+            "wait any",
+            "in wait_any for rank 0 to receive its message with tag 0",
+        ),
+        (
+            "scope",
+            "in the end of a scope for rank 0 to receive its message with tag 6",
+        ),
+        ("barrier", "in barrier for rank 0"),
+        (
+            "unsent",
+            "in exit for rank 0 to receive its message with tag 0",
+        ),
+    ] {
+        let (State::Blocked(wait), Run { report, .. }) = end(&[ending]) else {
+            panic!("{ending} does not block");
+        };
+        assert_eq!(
+            (report.outcome, &*wait.to_string()),
+            (Outcome::Deadlock, waits)
+        );
+    }
+}
