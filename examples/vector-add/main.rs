@@ -9,7 +9,7 @@ const LEADER: Rank = 0;
 const CLIENTS: [Rank; 2] = [1, 2];
 const ADDER: Rank = 3;
 
-const LENGTH: usize = 4096;
+const LENGTH: usize = 2048;
 
 entry!(main);
 

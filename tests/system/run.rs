@@ -43,7 +43,7 @@ fn every_example_finishes_and_prints() {
 fn the_demo_is_the_example_and_leaves_nothing_in_its_folder() {
     let (project, example) = (Project::new(), checkout("examples/vector-add/system.toml"));
     let stdout = project.rankwire(&["demo"]).ok();
-    assert!(stdout.contains("all 4096 sums are correct"), "{stdout}");
+    assert!(stdout.contains("all 2048 sums are correct"), "{stdout}");
     assert_eq!(
         stdout,
         project.rankwire(&["run", example.to_str().unwrap()]).ok()
