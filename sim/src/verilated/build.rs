@@ -32,10 +32,16 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// The compiler's flags, with spaces between them.
     fn optimisation(self) -> &'static str {
         match self {
             Self::Quick => "-O0",
-            Self::Fast => "-O2",
+            // A model is a few huge functions. In those, `-O2` and GCC's long searches for aliases
+            // make the build five times slower, and the model no faster. Clang ignores `--param`.
+            Self::Fast => {
+                "-O1 --param=sccvn-max-alias-queries-per-access=30 \
+                 --param=dse-max-alias-queries-per-store=16"
+            }
         }
     }
 }

@@ -151,7 +151,8 @@ impl<'a> Compiler<'a> {
 
     fn command(&self, folder: &Path, optimisation: &str) -> Command {
         let mut command = self.tools.cxx.command();
-        command.current_dir(folder).args(FLAGS).arg(optimisation);
+        command.current_dir(folder).args(FLAGS);
+        command.args(optimisation.split(' '));
         command.arg("-I").arg(&self.include);
         command.arg("-I").arg(self.include.join("vltstd"));
         command
