@@ -69,7 +69,7 @@ fn a_trap_gives_its_rank_cause_address_and_function() {
         fn scribble() { unsafe { (0x4000_0000 as *mut u32).write_volatile(1) } }
         if rank == 1 { scribble() }";
     let phrases = [
-        "rank 1 trapped in main::main::scribble: stray store",
+        "rank 1 trapped in program::main::scribble: stray store",
         "0x40000000",
     ];
     let report = reported(&pair(), body, 1, &phrases);
@@ -158,7 +158,7 @@ fn an_adder_that_lacks_an_input_names_it_and_gets_no_hint() {
 
 #[test]
 fn ranks_that_poll_or_spin_get_a_warning_and_meet_the_cycle_limit() {
-    let body = "while rank == 1 || world.any_process().immediate_probe().is_none() {}";
+    let body = "if rank == 1 { loop {} } while world.any_process().immediate_probe().is_none() {}";
     let phrases = ["warning: ranks 0 and 1 seem to poll", "cycle limit"];
     let report = reported(&pair(), body, 4, &phrases);
     assert_has(
