@@ -6,6 +6,9 @@
 
 ENTRY(_start)
 
+PROVIDE(rankwire_main = 0);
+ASSERT(rankwire_main != 0, "the program has no start: name its first function with `entry!(main);`")
+
 PHDRS { code PT_LOAD; data PT_LOAD; bss PT_LOAD; }
 
 SECTIONS

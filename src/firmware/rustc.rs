@@ -46,7 +46,13 @@ pub(super) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub(super) fn new(cache: &'a Cache, progress: &'a mut dyn FnMut(Step)) -> Result<Self, Error> {
-        let rustc = tools::RUSTC.find()?;
+        let mut rustc = tools::RUSTC.find()?;
+        // rustup chooses a toolchain by the working folder, and library and program need the same.
+        let toolchain = tools::run(rustc.command().args(["--print", "sysroot"]))?;
+        let itself = Path::new(toolchain.trim()).join("bin/rustc");
+        if itself.is_file() {
+            rustc.path = itself;
+        }
         let sysroot = sysroot::arguments(&rustc, cache, || progress(Step::StandardLibrary))?;
         Ok(Self {
             rustc,

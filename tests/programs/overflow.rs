@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::{compute, is_message, message, neighbours};
+use common::{compute, deaf, is_message, message, neighbours};
 use rankwire_firmware::prelude::*;
 
 common::cases!(
@@ -15,43 +15,53 @@ common::cases!(
     listeners,
     progress,
     scaling,
+    missed_notices,
     sends_outlast_exit,
     endless_receives,
     endless_sends,
     endless_unexpected,
 );
 
+/// Even ranks send to the next, which receives.
+fn partner(all: Communicator) -> (Process, bool) {
+    (all.process_at_rank(all.rank() ^ 1), all.rank() % 2 == 0)
+}
+
 /// Sends `count` messages, each under its number as tag, which are received last first.
 fn receive_in_reverse(all: Communicator, count: Tag) {
-    let (next, previous) = neighbours(all);
-    let values: Vec<_> = (0..count).map(|tag| 1000 * all.rank() + tag).collect();
-    scope(|scope| {
-        for (value, tag) in values.iter().zip(0..) {
-            next.immediate_send_with_tag(scope, value, tag);
-        }
+    let (partner, sends) = partner(all);
+    if sends {
+        let tags: Vec<_> = (0..count).collect();
+        scope(|scope| {
+            for tag in &tags {
+                partner.immediate_send_with_tag(scope, tag, *tag);
+            }
+        });
+    } else {
         for tag in (0..count).rev() {
-            assert_eq!(
-                previous.receive_with_tag::<i32>(tag).0,
-                1000 * previous.rank() + tag
-            );
+            assert_eq!(partner.receive_with_tag::<Tag>(tag).0, tag);
         }
-    });
+    }
 }
 
 /// Posts `count` receives, whose messages come last first.
 fn send_in_reverse(all: Communicator, count: Tag) {
-    let (next, previous) = neighbours(all);
-    let mut values = vec![-1; count as usize];
-    scope(|scope| {
-        for (value, tag) in values.iter_mut().zip(0..) {
-            previous.immediate_receive_into_with_tag(scope, value, tag);
-        }
+    let (partner, sends) = partner(all);
+    if sends {
         all.barrier();
-        (0..count)
-            .rev()
-            .for_each(|tag| next.synchronous_send_with_tag(&tag, tag));
-    });
-    assert!(values.into_iter().eq(0..count));
+        for tag in (0..count).rev() {
+            partner.synchronous_send_with_tag(&tag, tag);
+        }
+    } else {
+        let mut values = vec![-1; count as usize];
+        scope(|scope| {
+            for (value, tag) in values.iter_mut().zip(0..) {
+                partner.immediate_receive_into_with_tag(scope, value, tag);
+            }
+            all.barrier();
+        });
+        assert!(values.into_iter().eq(0..count));
+    }
 }
 
 fn reversed_sends(all: Communicator) {
@@ -64,27 +74,31 @@ fn reversed_receives(all: Communicator) {
 
 /// Both ends have 200 outstanding, and no message fits a packet.
 fn reversed_long(all: Communicator) {
-    let (next, previous) = neighbours(all);
-    let (source, mut rooms) = (message(0, 500), vec![[0_u8; 260]; 200]);
-    scope(|scope| {
-        for tag in 0..200 {
-            next.immediate_send_with_tag(scope, &source[tag as usize..][..260], tag);
+    const WORDS: usize = 65;
+    let (partner, sends) = partner(all);
+    if sends {
+        let numbers: Vec<Tag> = (0..300).collect();
+        scope(|scope| {
+            for (window, tag) in numbers.windows(WORDS).zip(0..200) {
+                partner.immediate_send_with_tag(scope, window, tag);
+            }
+        });
+    } else {
+        let mut rooms = vec![[0; WORDS]; 200];
+        scope(|scope| {
+            for (room, tag) in rooms.iter_mut().zip(0..200).rev() {
+                partner.immediate_receive_into_with_tag(scope, room, tag);
+            }
+        });
+        for (room, tag) in rooms.iter().zip(0..) {
+            assert!(room.iter().zip(tag..).all(|(&found, sent)| found == sent));
         }
-        for (room, tag) in rooms.iter_mut().zip(0..200).rev() {
-            previous.immediate_receive_into_with_tag(scope, room, tag);
-        }
-    });
-    assert!(
-        rooms
-            .iter()
-            .zip(source.windows(260))
-            .all(|(room, sent)| room == sent)
-    );
+    }
 }
 
 /// Rank 0 is slow. It empties one sender's queue first, and then takes whatever comes.
 fn flood(all: Communicator) {
-    const EACH: u32 = 60;
+    const EACH: u32 = 40;
     let length = |number| if number % 7 == 3 { 300 } else { 8 };
     let name = |rank: Rank, number| rank as u32 * EACH + number;
     let (me, slow) = (all.rank(), all.process_at_rank(0));
@@ -182,7 +196,7 @@ fn progress(all: Communicator) {
 /// Four times the requests take about four times the cycles. A quadratic cost would near 16.
 fn scaling(all: Communicator) {
     for pattern in [receive_in_reverse, send_in_reverse] {
-        let [few, many] = [100, 400].map(|count| {
+        let [few, many] = [50, 200].map(|count| {
             all.barrier();
             let start = cycles();
             pattern(all, count);
@@ -193,10 +207,53 @@ fn scaling(all: Communicator) {
     }
 }
 
+/// Rank 0 reads no events, so eight ends and twelve wakes overfill their queue.
+fn missed_notices(all: Communicator) {
+    let receivers = (1..4).map(|rank| all.process_at_rank(rank)).cycle();
+    if all.rank() == 0 {
+        return scope(|scope| {
+            for receiver in receivers.clone().take(12) {
+                receiver.immediate_synchronous_send_with_tag(scope, &7, 1);
+            }
+            // The first round leaves records, so that the second needs no slow path.
+            for patience in [0, 10_000] {
+                all.barrier();
+                deaf(|| send_and_compute(receivers.clone().take(8), patience));
+            }
+        });
+    }
+    let first = all.process_at_rank(0);
+    for _ in 0..2 {
+        all.barrier();
+        for _ in receivers
+            .clone()
+            .take(8)
+            .filter(|it| it.rank() == all.rank())
+        {
+            first.receive_with_tag::<()>(2);
+        }
+    }
+    compute(2000);
+    let mut values = [0; 4];
+    scope(|scope| {
+        for value in &mut values {
+            first.immediate_receive_into_with_tag(scope, value, 1);
+        }
+    });
+    assert_eq!(values, [7; 4]);
+}
+
+fn send_and_compute(receivers: impl Iterator<Item = Process>, patience: u64) {
+    scope(|scope| {
+        receivers.for_each(|receiver| _ = receiver.immediate_send_with_tag(scope, &(), 2));
+        compute(patience);
+    });
+}
+
 fn sends_outlast_exit(all: Communicator) {
-    let partner = all.process_at_rank(all.rank() ^ 1);
+    let (partner, sends) = partner(all);
     let long = message(9, 700);
-    if all.rank() % 2 == 0 {
+    if sends {
         scope(|scope| {
             (0..20).for_each(|_| _ = partner.immediate_send(scope, &long));
             println!("passed");

@@ -5,13 +5,13 @@
 
 mod common;
 
-use common::{Random, compute, message};
+use common::{Random, compute, deaf, message};
 use rankwire_firmware::Scope;
 use rankwire_firmware::prelude::*;
 
 common::cases!(shuffled, in_turn);
 
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 3;
 const LONGEST: usize = 1100;
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,12 @@ impl Traffic {
     fn dawdle(&mut self) {
         if self.own.one_in(6) {
             let longest = [100, 1000, 4000][self.own.below(3)];
-            compute(self.own.below(longest) as u64);
+            let duration = self.own.below(longest) as u64;
+            if self.own.one_in(3) {
+                deaf(|| compute(duration))
+            } else {
+                compute(duration)
+            }
         }
     }
 

@@ -109,6 +109,14 @@ fn a_compile_error_shows_the_compilers_message_and_place() {
 }
 
 #[test]
+fn a_program_without_its_entry_is_told_what_to_write() {
+    let text = HEADER.replace("entry!(main);", HELLO);
+    let refusal = Program::from_source("main.rs", &text, &Cache::open().unwrap(), |_| {});
+    let message = refusal.unwrap_err().to_string();
+    assert!(message.contains("`entry!(main);`"), "{message}");
+}
+
+#[test]
 fn what_is_no_program_is_refused_by_name() {
     let folder = folder(&[("notes.txt", "")]);
     assert!(matches!(build(folder.path()), Err(Error::UnknownKind(_))));
@@ -269,8 +277,13 @@ fn the_image_carries_the_engines_and_the_arguments() {
 }
 
 #[test]
-fn the_example_leaves_most_of_its_ram_free() {
-    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/vector-add/main.rs");
-    let program = build(&example).unwrap();
-    assert!(program.size() < 34 << 10, "{} bytes", program.size());
+fn a_program_pays_only_for_the_calls_that_it_makes() {
+    let size = |body| {
+        from_source(&format!("fn main() {{ {body}; }}"))
+            .unwrap()
+            .size()
+    };
+    let one_call = size("world().this_process().send(&1)");
+    assert!(one_call < 23 << 10, "{one_call} bytes");
+    assert!(one_call + 1000 < size("world().this_process().send(&1); world().barrier()"));
 }

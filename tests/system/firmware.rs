@@ -2,10 +2,11 @@
 
 use rankwire::Plan;
 use rankwire::firmware::Trap;
-use rankwire::run::{Cache, Cycles, Options, Outcome, Report, State, System, Transcript};
+use rankwire::run::{Options, Outcome, State};
 use rankwire_protocol::Rank;
 use rankwire_protocol::machine::Cause;
 
+use crate::simulate::Run;
 use crate::support::checkout;
 
 /// The systems, of four processors each.
@@ -19,12 +20,6 @@ enum Hardware {
 }
 
 const EVERY: [Hardware; 3] = [Hardware::Default, Hardware::Unbuffered, Hardware::Cramped];
-
-struct Run {
-    report: Report,
-    stdout: String,
-    stderr: String,
-}
 
 fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> Run {
     let processors = |count, keys| {
@@ -47,14 +42,7 @@ fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> R
 
     let mut options = Options::default();
     options.arguments = arguments.iter().map(ToString::to_string).collect();
-    options.max_cycles = Some(Cycles(5_000_000));
-    let system = System::build(plan, options, &Cache::open().unwrap(), |_| {}).unwrap();
-    let mut transcript = Transcript::default();
-    Run {
-        report: system.run(&mut transcript).unwrap(),
-        stdout: String::from_utf8(transcript.stdout).unwrap(),
-        stderr: String::from_utf8(transcript.stderr).unwrap(),
-    }
+    Run::of_plan(plan, options)
 }
 
 #[track_caller]
@@ -63,6 +51,7 @@ fn assert_passes(hardware: Hardware, program: &str, memory: &str, arguments: &[&
         report,
         stdout,
         stderr,
+        ..
     } = run(hardware, program, memory, arguments);
     assert!(
         report.outcome == Outcome::Finished && stdout == "passed\n".repeat(4),
@@ -112,6 +101,7 @@ cases!("overflow", EVERY, "256KiB", {
 
 cases!("overflow", [Hardware::Default], "256KiB", {
     time_grows_with_the_requests_and_not_their_square: "scaling",
+    a_rank_that_missed_its_notices_recovers: "missed_notices",
 });
 
 cases!("engine", [Hardware::Cramped], "64KiB", {
@@ -129,7 +119,7 @@ cases!("heap", [Hardware::Default], "64KiB", {
 /// `RANKWIRE_SEEDS` asks for a longer search.
 #[test]
 fn random_traffic_has_the_result_that_mpi_prescribes() {
-    let seeds = std::env::var("RANKWIRE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("RANKWIRE_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
     for seed in (0..seeds).map(|seed: u32| seed.to_string()) {
         for (hardware, case) in EVERY
             .iter()

@@ -57,10 +57,15 @@ impl Run {
     }
 
     #[track_caller]
-    pub(crate) fn with(description: &str, source: &str, mut options: Options) -> Self {
+    pub(crate) fn with(description: &str, source: &str, options: Options) -> Self {
         let project = Project::new();
         project.write("main.rs", source);
         let plan = Plan::parse(description, project.path("system.toml")).unwrap();
+        Self::of_plan(plan, options)
+    }
+
+    #[track_caller]
+    pub(crate) fn of_plan(plan: Plan, mut options: Options) -> Self {
         options.max_cycles.get_or_insert(LIMIT);
         let system = System::build(plan, options, &Cache::open().unwrap(), |_| {});
         let system = system.unwrap_or_else(|error| panic!("{error}"));

@@ -240,7 +240,7 @@ impl Receives {
             .set(self.has_backlog() || !self.unexpected.is_empty());
     }
 
-    /// Whether any receive waits for a lane, or one is being withdrawn.
+    /// Whether any receive waits for a lane. One that has matched always has another withdrawing.
     fn has_backlog(&self) -> bool {
         self.withdrawing.get().is_some() || !self.queued.is_empty()
     }

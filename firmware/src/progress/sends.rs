@@ -52,6 +52,8 @@ impl Sends {
 
     pub(super) fn prepare(&self) {
         self.room.set(limits::SENDS.get(dma::limits()));
+        // So that the first send is as quick as any.
+        self.release(self.make());
     }
 
     #[inline]

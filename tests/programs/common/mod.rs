@@ -40,6 +40,15 @@ pub fn compute(duration: u64) {
     while cycles() < end {}
 }
 
+/// Runs `body` without the interrupt, so that events pile up.
+pub fn deaf(body: impl FnOnce()) {
+    // SAFETY: the library works with interrupts disabled, and they were enabled.
+    unsafe { core::arch::asm!("csrci mstatus, 8") };
+    body();
+    // SAFETY: as above.
+    unsafe { core::arch::asm!("csrsi mstatus, 8") };
+}
+
 /// The bytes of the message called `name`. No shift of it, and no other message, looks the same.
 pub fn content(name: u32) -> impl Iterator<Item = u8> {
     let mut random = Random::new(name);
