@@ -9,7 +9,7 @@ use crate::prelude::*;
 
 /// The MPE loses a cycle or two when it changes lane, which it must do about once for each
 /// queueful when a kernel consumes two inputs in step.
-const DEPTH: usize = 32;
+const DEPTH: usize = 16;
 /// The words that the MPE may give once the queue's level has lowered `want`.
 const IN_FLIGHT: usize = 4;
 /// A word in the queue has `tdata` lowest, then `tkeep`, then `tlast`.
