@@ -21,8 +21,6 @@ pub(super) struct Input {
     pub(super) packets: RoutedIn,
     /// The output that `word` waits for.
     pub(super) mark: Signal<Out, Bits<MARK_BITS>>,
-    /// No word waits.
-    pub(super) empty: Signal<Out, Bit>,
     pub(super) word: Signal<Out, Bits<32>>,
     pub(super) last: Signal<Out, Bit>,
     pub(super) taken: Signal<In, Bit>,
@@ -85,14 +83,13 @@ impl Logic for Input {
         }
 
         self.mark.next = self.oldest_mark.q.val();
-        self.empty.next = self.oldest_mark.q.val() == self.none.val();
         self.word.next = self.older_word.q.val();
         self.last.next = self.older_last.q.val();
         if self.room.q.val() {
             self.word.next = self.newer_word.q.val();
             self.last.next = self.newer_last.q.val();
         }
-        if self.taken.val() || self.empty.val() {
+        if self.taken.val() || self.oldest_mark.q.val() == self.none.val() {
             self.room.d.next = true;
             self.oldest_mark.d.next = self.newest_mark.d.val();
             if self.room.q.val() && !self.packets.tvalid.val() {

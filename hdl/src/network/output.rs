@@ -23,6 +23,7 @@ pub(super) struct Output {
     word: Reg<Bits<32>>,
     last: Reg<Bit>,
     masked: Vec<Signal<Local, Bits<32>>>,
+    last_input: Parameter<Bits<5>>,
     chosen: Signal<Local, Bits<32>>,
     /// Where each input's word lies in `words`.
     offsets: Vec<Parameter<Bits<10>>>,
@@ -34,6 +35,7 @@ impl Output {
             arbiter: Arbiter::new(inputs),
             word: Reg::data(),
             last: Reg::data(),
+            last_input: Parameter::of(inputs - 1),
             masked: vec![Signal::default(); inputs],
             offsets: (0..inputs).map(|k| Parameter::of(32 * k)).collect(),
             ..Self::default()
@@ -64,7 +66,8 @@ impl Logic for Output {
             self.valid.d.next = self.arbiter.granted.val();
         }
 
-        // Masking each word takes fewer LUTs than a chain of choices does.
+        // At most one word is not masked, so XOR does what OR would. But synthesis cannot regroup
+        // it with the pairs, and so gives five words the least that they need: three LUTs a bit.
         self.chosen.next = 0.into();
         for k in 0..self.masked.len() {
             self.masked[k].next = 0.into();
@@ -74,7 +77,15 @@ impl Logic for Output {
                     .val()
                     .get_bits::<32>(self.offsets[k].val().index());
             }
-            self.chosen.next = self.chosen.val() | self.masked[k].val();
+            if k & 1 == 1 {
+                self.chosen.next =
+                    self.chosen.val() ^ (self.masked[k - 1].val() | self.masked[k].val());
+            } else if k == self.last_input.val().index() && self.arbiter.grant.val().get_bit(k) {
+                self.chosen.next = self
+                    .words
+                    .val()
+                    .get_bits::<32>(self.offsets[k].val().index());
+            }
         }
         if self.arbiter.serve.val() && self.arbiter.granted.val() {
             self.word.d.next = self.chosen.val();

@@ -32,11 +32,13 @@ pub(super) struct Switch {
     pub(super) clock: Signal<In, Domain>,
     pub(super) inputs: Vec<RoutedIn>,
     pub(super) outputs: Vec<PacketOut>,
-    /// It holds no word.
+    /// Nothing changes until a word arrives.
     pub(super) at_rest: Signal<Out, Bit>,
     ingress: Vec<Input>,
     egress: Vec<Output>,
     bus: Bus,
+    /// In the previous cycle, no word arrived, crossed, or was offered at an output.
+    resting: Reg<Bit>,
     /// These have a bit for each input.
     lasts: Signal<Local, Bits<32>>,
     taken: Signal<Local, Bits<32>>,
@@ -56,6 +58,7 @@ impl Switch {
             ingress: (0..ports).map(|_| Input::new(ports)).collect(),
             egress: (0..ports).map(|_| Output::new(ports)).collect(),
             bus: Bus::new(ports),
+            resting: Reg::new(true),
             requests: vec![Signal::default(); ports],
             digits: vec![Signal::default(); mark_bits(ports)],
             numbers: (0..ports).map(|k| Parameter::of(k)).collect(),
@@ -70,13 +73,17 @@ impl Logic for Switch {
 
     #[hdl_gen]
     fn update(&mut self) {
-        self.at_rest.next = true;
+        dff_setup!(self, clock, resting);
+        self.at_rest.next = self.resting.q.val();
+        self.resting.d.next = true;
         self.lasts.next = 0.into();
         for k in 0..self.ingress.len() {
             self.ingress[k].clock.next = self.clock.val();
             RoutedIn::link(&mut self.inputs[k], &mut self.ingress[k].packets);
             self.bus.words[k].next = self.ingress[k].word.val();
-            self.at_rest.next = self.at_rest.val() && self.ingress[k].empty.val();
+            if self.inputs[k].tvalid.val() && self.ingress[k].packets.tready.val() {
+                self.resting.d.next = false;
+            }
             self.lasts.next = self.lasts.val().replace_bit(k, self.ingress[k].last.val());
         }
         for d in 0..self.digits.len() {
@@ -104,7 +111,12 @@ impl Logic for Switch {
             self.egress[k].lasts.next = self.lasts.val();
             PacketOut::link(&mut self.outputs[k], &mut self.egress[k].packets);
             self.taken.next = self.taken.val() | self.egress[k].taken.val();
-            self.at_rest.next = self.at_rest.val() && !self.egress[k].packets.tvalid.val();
+            if self.egress[k].packets.tvalid.val() {
+                self.resting.d.next = false;
+            }
+        }
+        if self.taken.val().any() {
+            self.resting.d.next = false;
         }
         for k in 0..self.ingress.len() {
             self.ingress[k].taken.next = self.taken.val().get_bit(k);
