@@ -7,7 +7,7 @@ use super::PORT_BITS;
 use super::switch::RoutedIn;
 use crate::prelude::*;
 
-/// A mark is an output's number, or all ones for none.
+/// A mark is the number of an output, or a larger one for none.
 pub(super) const MARK_BITS: usize = PORT_BITS + 1;
 
 /// The bits of a mark that a switch with so many ports uses.
@@ -24,10 +24,12 @@ pub(super) struct Input {
     pub(super) word: Signal<Out, Bits<32>>,
     pub(super) last: Signal<Out, Bit>,
     pub(super) taken: Signal<In, Bit>,
+    /// It will hold no word in the next cycle.
+    pub(super) empties: Signal<Out, Bit>,
     /// It holds fewer than two words.
     room: Reg<Bit>,
-    /// The next word to arrive is not its packet's first.
-    in_packet: Reg<Bit>,
+    /// The next word to arrive is its packet's first.
+    at_head: Reg<Bit>,
     newer_word: Reg<Bits<32>>,
     newer_last: Reg<Bit>,
     older_word: Reg<Bits<32>>,
@@ -35,21 +37,31 @@ pub(super) struct Input {
     newest_mark: Reg<Bits<MARK_BITS>>,
     /// A word that is to be discarded has no output, and so is overwritten as if it were not there.
     oldest_mark: Reg<Bits<MARK_BITS>>,
+    wanted: Signal<Local, Bits<MARK_BITS>>,
+    advances: Signal<Local, Bit>,
+    /// Has a bit for each mark that is no output's number.
+    absent: Parameter<Bits<64>>,
+    /// The number of outputs. Whatever has all its bits is no output.
     none: Parameter<Bits<MARK_BITS>>,
+    /// Lets synthesis drop the unused bits.
+    mask: Parameter<Bits<MARK_BITS>>,
 }
 
 impl Input {
     pub(super) fn new(ports: usize) -> Self {
-        let none = bits((1 << mark_bits(ports)) - 1);
+        let none = ports.to_bits();
         Self {
             room: Reg::new(true),
+            at_head: Reg::new(true),
             newer_word: Reg::data(),
             newer_last: Reg::data(),
             older_word: Reg::data(),
             older_last: Reg::data(),
             newest_mark: Reg::data(),
             oldest_mark: Reg::new(none),
+            absent: Parameter::new(bits(u64::MAX << ports)),
             none: Parameter::new(none),
+            mask: Parameter::of((1_usize << mark_bits(ports)) - 1),
             ..Self::default()
         }
     }
@@ -63,18 +75,19 @@ impl Logic for Input {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, room, in_packet, newest_mark, oldest_mark);
+        dff_setup!(self, clock, room, at_head, newest_mark, oldest_mark);
         dff_setup!(self, clock, newer_word, newer_last, older_word, older_last);
         self.packets.tready.next = self.room.q.val();
-        if self.room.q.val() && !self.in_packet.q.val() {
-            self.newest_mark.d.next =
-                bit_cast::<MARK_BITS, PORT_BITS>(self.packets.tdest.val()) & self.none.val();
+        self.wanted.next =
+            bit_cast::<MARK_BITS, PORT_BITS>(self.packets.tdest.val()) & self.mask.val();
+        if self.room.q.val() && self.at_head.q.val() {
+            self.newest_mark.d.next = self.wanted.val();
             if self.packets.discard.val() {
-                self.newest_mark.d.next = self.none.val();
+                self.newest_mark.d.next = self.wanted.val() | self.none.val();
             }
         }
         if self.room.q.val() && self.packets.tvalid.val() {
-            self.in_packet.d.next = !self.packets.tlast.val();
+            self.at_head.d.next = self.packets.tlast.val();
             self.newer_word.d.next = self.packets.tdata.val();
             self.newer_last.d.next = self.packets.tlast.val();
             self.older_word.d.next = self.newer_word.q.val();
@@ -89,12 +102,15 @@ impl Logic for Input {
             self.word.next = self.newer_word.q.val();
             self.last.next = self.newer_last.q.val();
         }
-        if self.taken.val() || self.oldest_mark.q.val() == self.none.val() {
+        self.advances.next =
+            self.taken.val() || (self.absent.val() >> self.oldest_mark.q.val()).get_bit(0);
+        if self.advances.val() {
             self.room.d.next = true;
             self.oldest_mark.d.next = self.newest_mark.d.val();
-            if self.room.q.val() && !self.packets.tvalid.val() {
-                self.oldest_mark.d.next = self.none.val();
-            }
+        }
+        self.empties.next = self.advances.val() && self.room.q.val() && !self.packets.tvalid.val();
+        if self.empties.val() {
+            self.oldest_mark.d.next = self.none.val();
         }
     }
 }

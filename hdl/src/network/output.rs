@@ -18,6 +18,8 @@ pub(super) struct Output {
     /// The input whose word moves in this cycle, if any.
     pub(super) taken: Signal<Out, Bits<32>>,
     pub(super) packets: PacketOut,
+    /// It has no word, and can take none.
+    pub(super) idle: Signal<Out, Bit>,
     arbiter: Arbiter,
     valid: Reg<Bit>,
     word: Reg<Bits<32>>,
@@ -60,6 +62,7 @@ impl Logic for Output {
         self.arbiter.requests.next = self.requests.val();
         self.arbiter.serve.next = self.packets.tready.val() || !self.valid.q.val();
         self.arbiter.finish.next = (self.arbiter.grant.val() & self.lasts.val()).any();
+        self.idle.next = !self.valid.q.val() && !self.arbiter.granted.val();
         self.taken.next = 0.into();
         if self.arbiter.serve.val() {
             self.taken.next = self.arbiter.grant.val();

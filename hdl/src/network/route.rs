@@ -10,14 +10,14 @@ pub(super) struct Route {
     pub(super) packets: PacketIn,
     pub(super) routed: RoutedOut,
     destination: Signal<Local, Bits<10>>,
-    /// Has a bit for each port.
-    ports: Parameter<Bits<32>>,
+    /// The bits that are clear in the number of every port.
+    high: Parameter<Bits<10>>,
 }
 
 impl Route {
     pub(super) fn new(ports: usize) -> Self {
         Self {
-            ports: Parameter::new(bits((1 << ports) - 1)),
+            high: Parameter::new(!bits::<10>(ports.next_power_of_two() as u64 - 1)),
             ..Self::default()
         }
     }
@@ -38,6 +38,6 @@ impl Logic for Route {
 
         self.destination.next = self.packets.tdata.val().get_value_route_destination();
         self.routed.tdest.next = self.destination.val().get_bits::<PORT_BITS>(0);
-        self.routed.discard.next = !((self.ports.val() >> self.destination.val()) & 1).any();
+        self.routed.discard.next = (self.destination.val() & self.high.val()).any();
     }
 }

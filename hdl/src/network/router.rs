@@ -19,7 +19,7 @@ pub struct Router {
     pub inputs: Vec<LinkIn>,
     /// The link to it.
     pub outputs: Vec<LinkOut>,
-    /// Nothing changes until a word arrives.
+    /// It holds no word.
     pub at_rest: Signal<Out, Bit>,
     request_routes: Vec<Route>,
     reply_routes: Vec<Route>,

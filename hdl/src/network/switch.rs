@@ -20,9 +20,9 @@ stream! {
         tdata: Bits<32>,
         /// It is its packet's last.
         tlast: Bit,
-        /// The output that takes the packet.
+        /// The output that takes the packet, below the ports rounded up to a power of two.
         tdest: Bits<PORT_BITS>,
-        /// None does: consume it.
+        /// Consume the packet, as if `tdest` named no output.
         discard: Bit,
     }
 }
@@ -32,13 +32,13 @@ pub(super) struct Switch {
     pub(super) clock: Signal<In, Domain>,
     pub(super) inputs: Vec<RoutedIn>,
     pub(super) outputs: Vec<PacketOut>,
-    /// Nothing changes until a word arrives.
+    /// It holds no word.
     pub(super) at_rest: Signal<Out, Bit>,
     ingress: Vec<Input>,
     egress: Vec<Output>,
     bus: Bus,
-    /// In the previous cycle, no word arrived, crossed, or was offered at an output.
     resting: Reg<Bit>,
+    quiet: Signal<Local, Bit>,
     /// These have a bit for each input.
     lasts: Signal<Local, Bits<32>>,
     taken: Signal<Local, Bits<32>>,
@@ -75,15 +75,13 @@ impl Logic for Switch {
     fn update(&mut self) {
         dff_setup!(self, clock, resting);
         self.at_rest.next = self.resting.q.val();
-        self.resting.d.next = true;
+        self.quiet.next = true;
         self.lasts.next = 0.into();
         for k in 0..self.ingress.len() {
             self.ingress[k].clock.next = self.clock.val();
             RoutedIn::link(&mut self.inputs[k], &mut self.ingress[k].packets);
             self.bus.words[k].next = self.ingress[k].word.val();
-            if self.inputs[k].tvalid.val() && self.ingress[k].packets.tready.val() {
-                self.resting.d.next = false;
-            }
+            self.quiet.next = self.quiet.val() && self.ingress[k].empties.val();
             self.lasts.next = self.lasts.val().replace_bit(k, self.ingress[k].last.val());
         }
         for d in 0..self.digits.len() {
@@ -111,13 +109,9 @@ impl Logic for Switch {
             self.egress[k].lasts.next = self.lasts.val();
             PacketOut::link(&mut self.outputs[k], &mut self.egress[k].packets);
             self.taken.next = self.taken.val() | self.egress[k].taken.val();
-            if self.egress[k].packets.tvalid.val() {
-                self.resting.d.next = false;
-            }
+            self.quiet.next = self.quiet.val() && self.egress[k].idle.val();
         }
-        if self.taken.val().any() {
-            self.resting.d.next = false;
-        }
+        self.resting.d.next = self.quiet.val();
         for k in 0..self.ingress.len() {
             self.ingress[k].taken.next = self.taken.val().get_bit(k);
         }
