@@ -24,10 +24,13 @@ pub struct Arbiter {
     previous: Reg<Bits<32>>,
     allowed: Reg<Bits<32>>,
     candidates: Signal<Local, Bits<64>>,
-    /// The candidates twice over, less the previous winner's successor: the winner's bit is cleared.
+    /// The candidates twice over from the second on, less `previous`. That clears the winner in one
+    /// copy, and no other candidate.
     difference: Signal<Local, Bits<64>>,
     all: Parameter<Bits<32>>,
-    count: Parameter<Bits<6>>,
+    /// Where the second copy of the candidates starts in `difference`, and the bit above it.
+    second_lap: Parameter<Bits<6>>,
+    top: Parameter<Bits<6>>,
 }
 
 impl Arbiter {
@@ -39,7 +42,8 @@ impl Arbiter {
             previous: Reg::new(bits(1 << (requesters - 1))),
             allowed: Reg::new(all),
             all: Parameter::new(all),
-            count: Parameter::of(requesters),
+            second_lap: Parameter::of(requesters - 1),
+            top: Parameter::of(2 * requesters - 1),
             ..Self::default()
         }
     }
@@ -53,14 +57,16 @@ impl Logic for Arbiter {
         dff_setup!(self, clock, previous, allowed);
         self.candidates.next =
             bit_cast::<64, 32>(self.requests.val() & self.allowed.q.val() & self.all.val());
-        self.difference.next = (self.candidates.val()
-            | (self.candidates.val() << self.count.val()))
-            - (bit_cast::<64, 32>(self.previous.q.val()) << 1);
+        self.difference.next = ((self.candidates.val() >> 1)
+            | (self.candidates.val() << self.second_lap.val()))
+            - bit_cast::<64, 32>(self.previous.q.val());
 
-        self.granted.next = self.candidates.val().any();
+        // Without a candidate the borrow runs out at the top.
+        self.granted.next = !self.difference.val().get_bit(self.top.val().index());
         self.grant.next = bit_cast::<32, 64>(
             self.candidates.val()
-                & !(self.difference.val() & (self.difference.val() >> self.count.val())),
+                & !(((self.difference.val() << 1) | 1)
+                    & (self.difference.val() >> self.second_lap.val())),
         );
         if self.serve.val() && self.granted.val() {
             self.previous.d.next = self.grant.val();

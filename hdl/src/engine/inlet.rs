@@ -7,8 +7,8 @@ use super::MessageOut;
 use crate::cells::Fifo;
 use crate::prelude::*;
 
-/// The MPE loses a cycle or two when it changes lane, which it must do about once for each
-/// queueful when a kernel consumes two inputs in step.
+/// The most that costs a single row of distributed RAM. A deeper queue gains no cycle, as the MPE
+/// changes lane without a gap.
 const DEPTH: usize = 16;
 /// The words that the MPE may give once the queue's level has lowered `want`.
 const IN_FLIGHT: usize = 4;

@@ -1,7 +1,6 @@
-//! Lays words side by side, so that an output picks one by its number. Only wiring.
+//! Lays words side by side, so that each output takes them as one signal. Only wiring.
 //!
-//! Handing every word to every output would make the Verilog, and the time to simulate a cycle,
-//! grow with the square of the ports.
+//! Handing each word to each output would make the Verilog grow with the square of the ports.
 
 use super::MAX_PORTS;
 use crate::prelude::*;

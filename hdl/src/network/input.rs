@@ -41,7 +41,7 @@ pub(super) struct Input {
     advances: Signal<Local, Bit>,
     /// Has a bit for each mark that is no output's number.
     absent: Parameter<Bits<64>>,
-    /// The number of outputs. Whatever has all its bits is no output.
+    /// The number of outputs. A mark that has all its bits is at least as large.
     none: Parameter<Bits<MARK_BITS>>,
     /// Lets synthesis drop the unused bits.
     mask: Parameter<Bits<MARK_BITS>>,

@@ -37,6 +37,8 @@ pub(super) struct Switch {
     ingress: Vec<Input>,
     egress: Vec<Output>,
     bus: Bus,
+    /// Besides making `at_rest` a register, it ends a path that is longer than any through the
+    /// multiplexers. Yosys spends LUTs on the longest path, and would make them half as large again.
     resting: Reg<Bit>,
     quiet: Signal<Local, Bit>,
     /// These have a bit for each input.

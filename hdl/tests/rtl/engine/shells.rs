@@ -10,7 +10,7 @@ use crate::support::{assert_clean, model};
 
 /// Around the ends of a word, an input's queue, a packet and a lane.
 const LENGTHS: [usize; 16] = [
-    0, 1, 4, 7, 112, 128, 132, 255, 256, 257, 260, 512, 513, 768, 0, 1501,
+    0, 1, 4, 7, 48, 64, 68, 255, 256, 257, 260, 512, 513, 768, 0, 1501,
 ];
 
 /// More than an MPE and a shell hold of one message.
@@ -31,7 +31,6 @@ fn a_word_passes_between_kernels_in_sixteen_cycles() {
         bench.drain();
         assert_eq!(Message::take_all(&mut bench.sinks[k]), [message]);
         let latency = bench.sinks[k].cycles.last().unwrap() - offered;
-        println!("latency {latency}");
         assert!(latency <= 16, "it took {latency} cycles");
     }
 }
@@ -226,7 +225,6 @@ fn the_adder_keeps_its_link_busy() {
         let cycles = system.sink(0, 0).cycles.last().unwrap() - start;
         assert_eq!(system.received(0, 0), [sum]);
         let ratio = cycles as f64 / (2 * WORDS) as f64;
-        println!("ratio {ratio}");
         assert!(ratio <= 1.10, "the ratio is {ratio}");
     }
 }
