@@ -23,7 +23,7 @@ fn numbering(all: Communicator) {
     assert_eq!([0, 2, 3, 4][status.source_rank() as usize], in_world);
 }
 
-/// Rank 2 is late for each sum, which stalls rank 0's in mid-message. Rank 0 has one lane, which
+/// Rank 0 is late for each sum, which stalls rank 2's in mid-message. Rank 2 has one lane, which
 /// that receive must give up to other messages and then get back.
 fn stalled_stream(_: Communicator) {
     let world = world();
@@ -34,10 +34,10 @@ fn stalled_stream(_: Communicator) {
     let other = world.process_at_rank(2 - me);
     let vector: Vec<i32> = (0..1500).collect();
     for capacity in [1500, 1400, 10] {
-        let mut sum = vec![0; if me == 0 { capacity } else { 1500 }];
+        let mut sum = vec![0; if me == 2 { capacity } else { 1500 }];
         let status = scope(|scope| {
             let send = adder.immediate_send(scope, &vector);
-            if me == 2 {
+            if me == 0 {
                 for round in 0..3 {
                     compute(4000);
                     other.synchronous_send(&round);

@@ -16,6 +16,8 @@ common::cases!(
     progress,
     scaling,
     missed_notices,
+    early_retry,
+    racing_wake,
     sends_outlast_exit,
     endless_receives,
     endless_sends,
@@ -248,6 +250,50 @@ fn send_and_compute(receivers: impl Iterator<Item = Process>, patience: u64) {
         receivers.for_each(|receiver| _ = receiver.immediate_send_with_tag(scope, &(), 2));
         compute(patience);
     });
+}
+
+/// With one lane and one envelope: rank 1 asks for a retry while a later message to it still waits
+/// in rank 0's DMA, behind a long one to rank 2.
+fn early_retry(all: Communicator) {
+    let [first, second, third] = [0, 1, 2].map(|rank| all.process_at_rank(rank));
+    let mut long = vec![0_u32; 8000];
+    all.barrier();
+    match all.rank() {
+        0 => scope(|scope| {
+            compute(1000);
+            second.immediate_synchronous_send(scope, &0);
+            second.immediate_send(scope, &1);
+            third.immediate_send(scope, &long);
+            second.immediate_send(scope, &2);
+        }),
+        1 => {
+            deaf(|| compute(7000));
+            (0..3).for_each(|number| assert_eq!(first.receive::<i32>().0, number));
+        }
+        2 => _ = first.receive_into(&mut long),
+        _ => {}
+    }
+}
+
+/// With one lane: a receive comes at every moment around the one at which its send is spilled.
+fn racing_wake(all: Communicator) {
+    let ((partner, sends), mut long) = (partner(all), [0_u32; 200]);
+    let until = |time| compute(u64::saturating_sub(time, cycles()));
+    for delay in (0..300).step_by(5) {
+        if sends {
+            let start = cycles() + 400;
+            partner.send_with_tag(&start, 1);
+            until(start);
+            scope(|scope| {
+                partner.immediate_send(scope, &long);
+                partner.immediate_send(scope, &());
+            });
+        } else {
+            until(partner.receive_with_tag::<u64>(1).0 + delay);
+            assert_eq!(partner.receive_into(&mut long).count::<u32>(), Some(200));
+            partner.receive::<()>();
+        }
+    }
 }
 
 fn sends_outlast_exit(all: Communicator) {

@@ -104,6 +104,11 @@ cases!("overflow", [Hardware::Default], "256KiB", {
     a_rank_that_missed_its_notices_recovers: "missed_notices",
 });
 
+cases!("overflow", [Hardware::Cramped], "256KiB", {
+    a_retry_waits_until_earlier_offers_are_answered: "early_retry",
+    a_receive_that_comes_as_its_send_is_spilled_gets_it: "racing_wake",
+});
+
 cases!("engine", [Hardware::Cramped], "64KiB", {
     processors_are_numbered_without_the_engines: "numbering",
     a_stalled_stream_lends_its_lane_and_loses_nothing: "stalled_stream",
