@@ -182,6 +182,20 @@ fn polling_is_no_cause_for_a_warning_until_the_last_working_rank_stops() {
 }
 
 #[test]
+fn a_running_rank_is_never_placed_at_an_instruction_that_it_jumped_over() {
+    let places = [5000, 5001, 5002].map(|limit| {
+        let mut options = Options::default();
+        options.max_cycles = Some(Cycles(limit));
+        let mut report = Run::with(&pair(), &program("loop {}"), options).report;
+        report.ranks.remove(0).state
+    });
+    assert!(
+        places[0] == places[1] && places[1] == places[2],
+        "{places:?}"
+    );
+}
+
+#[test]
 fn the_cycle_limit_is_exact() {
     let run = |limit| {
         let mut options = Options::default();

@@ -59,6 +59,7 @@ pub struct ProcessorTile {
     dma: Dma,
     mpe: Mpe,
     registers: TileRegisters,
+    last_pc: Reg<Bits<32>>,
 }
 
 impl ProcessorTile {
@@ -92,6 +93,7 @@ impl ProcessorTile {
             dma: Dma::new(&dma),
             mpe: Mpe::new(&config.mpe),
             registers: TileRegisters::default(),
+            last_pc: Reg::default(),
         }
     }
 }
@@ -101,6 +103,7 @@ impl Logic for ProcessorTile {
 
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, last_pc);
         clock!(self, clock, core, memory, dma, mpe, registers);
         ProcessorClient::join(&mut self.core.ram, &mut self.memory.processor);
         ReadClient::join(&mut self.dma.source, &mut self.memory.reader);
@@ -139,7 +142,12 @@ impl Logic for ProcessorTile {
 
         self.exited.next = self.registers.exited.val();
         self.exit_status.next = self.registers.exit_status.val();
-        self.pc.next = self.core.retired_pc.val();
+        // In other cycles `retired_pc` may name an instruction that is being discarded.
+        self.pc.next = self.last_pc.q.val();
+        if self.core.retired.val() || self.core.asleep.val() {
+            self.pc.next = self.core.retired_pc.val();
+        }
+        self.last_pc.d.next = self.pc.val();
         self.malformed.next = self.mpe.malformed.val();
         self.at_rest.next = self.core.asleep.val()
             && self.dma.at_rest.val()
