@@ -39,6 +39,8 @@ struct Shim final : rankwire::Design {
     }
 
     void dump_waves(uint64_t time) override { waves->dump(time); }
+    void close_waves() override { waves->close(); }
+    void abandon_waves() override { waves.release(); }
     {%- endif %}
 };
 

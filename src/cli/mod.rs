@@ -6,6 +6,7 @@ mod demo;
 mod doctor;
 mod failure;
 mod generate;
+mod interruption;
 mod output;
 mod run;
 mod simulate;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use rankwire::run::{
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim;
 
+use super::interruption::Interruption;
 use super::output::{self, Progress};
 use super::{Failure, Status};
 
@@ -45,7 +47,8 @@ pub(super) fn run(
         System::build(plan, options, &Cache::open()?, |step| progress.step(step))?
     };
 
-    let mut terminal = Terminal::new(report_file.is_some());
+    let interruption = Interruption::catch()?;
+    let mut terminal = Terminal::new(report_file.is_some(), &interruption);
     let result = system.run(&mut terminal);
     let elapsed = terminal.started.elapsed();
     drop(terminal);
@@ -68,6 +71,7 @@ pub(super) fn run(
         Outcome::Failed(_) => Status::Failed,
         Outcome::Deadlock => Status::Deadlock,
         Outcome::CycleLimit => Status::CycleLimit,
+        Outcome::Interrupted => interruption.resume(),
     })
 }
 
@@ -91,7 +95,7 @@ fn has_had_enough(cause: &io::Error) -> bool {
 }
 
 /// Shows a run as it happens.
-struct Terminal {
+struct Terminal<'a> {
     progress: Progress,
     started: Instant,
     /// How long after the start progress is next shown.
@@ -99,10 +103,11 @@ struct Terminal {
     interactive: bool,
     /// The run goes on when nobody reads its output.
     must_end: bool,
+    interruption: &'a Interruption,
 }
 
-impl Terminal {
-    fn new(must_end: bool) -> Self {
+impl<'a> Terminal<'a> {
+    fn new(must_end: bool, interruption: &'a Interruption) -> Self {
         let interactive = io::stderr().is_terminal();
         Self {
             progress: Progress::new(),
@@ -110,11 +115,12 @@ impl Terminal {
             due: Duration::from_secs(if interactive { 1 } else { 10 }),
             interactive,
             must_end,
+            interruption,
         }
     }
 }
 
-impl Console for Terminal {
+impl Console for Terminal<'_> {
     fn print(&mut self, _: Rank, stream: Stream, text: &[u8]) -> io::Result<()> {
         let write = |file: &mut dyn Write| file.write_all(text).and_then(|()| file.flush());
         let written = self.progress.suspend(|| match stream {
@@ -128,14 +134,18 @@ impl Console for Terminal {
     }
 }
 
-impl Observer for Terminal {
-    fn progress(&mut self, cycles: Cycles) {
+impl Observer for Terminal<'_> {
+    fn progress(&mut self, cycles: Cycles) -> ControlFlow<()> {
         let elapsed = self.started.elapsed();
         if elapsed >= self.due {
             let speed = speed(cycles, elapsed);
             self.progress
                 .step(format!("simulating: cycle {cycles}, at {speed}"));
             self.due = elapsed + Duration::from_millis(if self.interactive { 200 } else { 10_000 });
+        }
+        match self.interruption.has_come() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
         }
     }
 

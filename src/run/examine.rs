@@ -4,7 +4,7 @@ use rankwire_protocol::Rank;
 use rankwire_protocol::boot::PANIC_STATUS;
 use rankwire_sim::cosim::{Ending, Simulation};
 
-use super::{Error, Outcome, Place, Ram, RankReport, Report, State, System};
+use super::{Cycles, Error, Outcome, Place, Ram, RankReport, Report, State, System};
 use crate::firmware::{Direction, Program};
 use crate::plan::{Tile, VectorAdder};
 use crate::prose::listed;
@@ -15,11 +15,12 @@ pub(super) fn ram(simulation: &mut Simulation, rank: Rank) -> impl FnMut(u32, &m
     move |address, bytes| _ = simulation.read(rank, address, bytes)
 }
 
-/// `ending` is `None` at the cycle limit.
+/// Without an `ending`, the run was stopped: by `limit`, or before it.
 pub(super) fn report(
     system: &System,
     simulation: &mut Simulation,
     ending: Option<Ending>,
+    limit: Cycles,
 ) -> Result<Report, Error> {
     let mut ranks = Vec::new();
     for (rank, tile) in system.plan().ranks() {
@@ -41,11 +42,16 @@ pub(super) fn report(
             ram,
         });
     }
-    let (outcome, hints) = match ending {
-        Some(Ending::Finished) => (Outcome::Finished, Vec::new()),
-        Some(Ending::Failed(rank) | Ending::Malformed(rank)) => (Outcome::Failed(rank), Vec::new()),
-        Some(Ending::Deadlock) => (Outcome::Deadlock, hints(system.plan(), &ranks)),
-        None => (Outcome::CycleLimit, Vec::new()),
+    let outcome = match ending {
+        Some(Ending::Finished) => Outcome::Finished,
+        Some(Ending::Failed(rank) | Ending::Malformed(rank)) => Outcome::Failed(rank),
+        Some(Ending::Deadlock) => Outcome::Deadlock,
+        None if simulation.cycles() == limit => Outcome::CycleLimit,
+        None => Outcome::Interrupted,
+    };
+    let hints = match outcome {
+        Outcome::Deadlock => hints(system.plan(), &ranks),
+        _ => Vec::new(),
     };
     Ok(Report {
         outcome,

@@ -1,6 +1,7 @@
 //! What a run tells its caller while it goes on.
 
 use std::io;
+use std::ops::ControlFlow;
 
 use rankwire_protocol::Rank;
 
@@ -8,8 +9,11 @@ use super::{Console, Cycles, Stream, Warning};
 
 /// Follows a run. The ranks' output comes through [`Console`].
 pub trait Observer: Console {
-    /// The run has reached this time. Called every few thousand cycles.
-    fn progress(&mut self, _cycles: Cycles) {}
+    /// The run has reached this time. Called every few thousand cycles; `Break` ends the run as
+    /// [`Interrupted`](super::Outcome::Interrupted).
+    fn progress(&mut self, _cycles: Cycles) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 
     /// Something is probably wrong, but the run goes on.
     fn warn(&mut self, _warning: &Warning) {}

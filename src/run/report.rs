@@ -34,6 +34,8 @@ pub enum Outcome {
     Deadlock,
     /// It was still going at [`Options::max_cycles`](super::Options::max_cycles).
     CycleLimit,
+    /// Its [`Observer`](super::Observer) stopped it.
+    Interrupted,
 }
 
 impl Outcome {
@@ -44,6 +46,7 @@ impl Outcome {
             Self::Failed(_) => "failed",
             Self::Deadlock => "deadlock",
             Self::CycleLimit => "cycle-limit",
+            Self::Interrupted => "interrupted",
         }
     }
 }

@@ -37,6 +37,7 @@ impl fmt::Display for Report {
             }
             Outcome::Deadlock => write!(f, "deadlock after {cycles} cycles: no rank can go on"),
             Outcome::CycleLimit => write!(f, "stopped at the cycle limit, after {cycles} cycles"),
+            Outcome::Interrupted => write!(f, "interrupted after {cycles} cycles"),
         }?;
         (self.hints.iter()).try_for_each(|hint| write!(f, "\nhint: {hint}"))
     }

@@ -107,10 +107,12 @@ impl System {
             if let Some(warning) = watch.look(self, &mut simulation) {
                 observer.warn(&warning);
             }
-            observer.progress(until);
+            if observer.progress(until).is_break() {
+                break None;
+            }
         };
-        simulation.flush(observer)?;
-        examine::report(self, &mut simulation, ending)
+        simulation.finish(observer)?;
+        examine::report(self, &mut simulation, ending, limit)
     }
 
     /// The system just after reset.

@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
 
 use rankwire::Plan;
 use rankwire::run::{Cache, Options, Step, System};
@@ -190,6 +191,55 @@ fn waves_cover_a_failing_run_to_its_last_cycle_and_do_not_change_it() {
         waves.lines().rfind(|line| line.starts_with('#')),
         Some(&*format!("#{end}"))
     );
+}
+
+#[test]
+fn ctrl_c_leaves_a_summary_a_report_and_complete_waves() {
+    let project = project(r#"if rank == 1 { println!("spinning"); loop {} }"#);
+    let mut command = project.command(&ON_TWO);
+    command.args(["--report", "r.json", "--wave", "w.fst"]);
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    assert_eq!(
+        BufReader::new(child.stdout.as_mut().unwrap())
+            .lines()
+            .take(1)
+            .count(),
+        1
+    );
+    Ran::of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).ok();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(
+        output.status.signal(),
+        Some(signal_hook::consts::SIGINT),
+        "{output:?}"
+    );
+    assert!(String::from_utf8_lossy(&output.stderr).contains("was running at pc"));
+
+    let report: serde_json::Value = serde_json::from_str(&project.read("r.json")).unwrap();
+    assert_eq!(report["outcome"], "interrupted");
+    // An FST file's header gives its last time at byte 17.
+    let end = 10 * (report["cycles"].as_u64().unwrap() + 1);
+    assert_eq!(
+        fs::read(project.path("w.fst")).unwrap()[17..25],
+        end.to_be_bytes()
+    );
+}
+
+#[test]
+fn waves_that_outgrow_the_disk_end_the_run_with_an_error() {
+    let project = project("");
+    for name in ["w.vcd", "w.fst"] {
+        // Builds what the second run needs, which can write no file beyond 32 KiB.
+        on_two(&project, &["--wave", name]).ok();
+        let limited = format!("trap '' XFSZ; ulimit -f 64; \"$0\" run -n 2 main.rs --wave {name}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_rankwire")]);
+        Ran::of(shell.current_dir(project.path(""))).ends(1, &["cannot write waves to", name]);
+    }
 }
 
 #[test]

@@ -179,6 +179,14 @@ impl Flat {
         }
     }
 
+    pub(super) fn check_waves(&mut self) -> Result<(), Error> {
+        Ok(self.model.check_waves()?)
+    }
+
+    pub(super) fn close_waves(&mut self) -> Result<(), Error> {
+        Ok(self.model.close_waves()?)
+    }
+
     pub(super) fn into_model(self) -> Model {
         self.model
     }

@@ -27,8 +27,7 @@ pub struct Simulation {
 
 impl Simulation {
     /// Loads the RAMs and resets the system. `library` is the top level generated for simulation,
-    /// with its host RAM; `tiles` are in rank order. The file `waves` is complete once the
-    /// simulation is dropped.
+    /// with its host RAM; `tiles` are in rank order.
     pub fn new(library: &Library, tiles: &[Tile], waves: Option<&Path>) -> Result<Self, Error> {
         Ok(Self {
             system: Flat::new(library, tiles, waves)?,
@@ -53,13 +52,16 @@ impl Simulation {
                 self.ending = self.ending.or(ending);
             }
         }
+        self.system.check_waves()?;
         Ok(self.ending)
     }
 
-    /// Ends and passes on every unfinished line. Call it when the run is over, for whatever reason.
-    pub fn flush(&mut self, console: &mut dyn Console) -> Result<(), Error> {
+    /// Passes on every unfinished line, and completes the waves. Call it when the run is over, for
+    /// whatever reason.
+    pub fn finish(&mut self, console: &mut dyn Console) -> Result<(), Error> {
         let mut ranks = (0..self.exits.len() as u32).map(Rank::from_bits);
-        Ok(ranks.try_for_each(|rank| self.close_lines(rank, console))?)
+        ranks.try_for_each(|rank| self.close_lines(rank, console))?;
+        self.system.close_waves()
     }
 
     /// The time since reset.

@@ -37,6 +37,7 @@ pub(super) struct Shim {
     run:
         unsafe extern "C" fn(Handle, *mut u8, *const *mut u8, usize, bool, u64, *mut u64) -> Status,
     record: unsafe extern "C" fn(Handle, *const c_char) -> bool,
+    wave_error: unsafe extern "C" fn(Handle, bool) -> i32,
     call: unsafe extern "C" fn(Handle, Function, *const Call, *mut u64) -> bool,
     output: unsafe extern "C" fn(Handle) -> *const c_char,
     ports: Vec<PortInfo>,
@@ -57,6 +58,7 @@ impl Shim {
                 eval: *library.get("rankwire_eval")?,
                 run: *library.get("rankwire_run")?,
                 record: *library.get("rankwire_record")?,
+                wave_error: *library.get("rankwire_wave_error")?,
                 call: *library.get("rankwire_call")?,
                 output: *library.get("rankwire_output")?,
                 ports,
@@ -140,6 +142,12 @@ impl Instance {
     pub(super) fn record(&mut self, path: &CStr) -> bool {
         // SAFETY: the handle is live, and the path is not kept.
         unsafe { (self.shim.record)(self.handle, path.as_ptr()) }
+    }
+
+    /// The `errno` of the first failure to write waves, or zero, having closed them if asked.
+    pub(super) fn wave_error(&mut self, close: bool) -> i32 {
+        // SAFETY: the handle is live.
+        unsafe { (self.shim.wave_error)(self.handle, close) }
     }
 
     /// Returns `None` if there is no such function, and `Some(None)` if it threw.

@@ -1,7 +1,7 @@
 //! Running a compiled model.
 
 use std::ffi::CString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
@@ -110,6 +110,8 @@ pub struct Model {
     /// Whether the model has been evaluated since its inputs last changed.
     settled: bool,
     cycles: u64,
+    /// The file that it records, if any.
+    waves: PathBuf,
 }
 
 impl Model {
@@ -126,6 +128,7 @@ impl Model {
             clock: None,
             settled: false,
             cycles: 0,
+            waves: PathBuf::new(),
         };
         model.clock = model.find_port("clk");
         model
@@ -301,9 +304,9 @@ impl Model {
         self.instance.output().to_string_lossy().into_owned()
     }
 
-    /// Records every signal from now on, at 10 ns a cycle. The file is complete once the model is
-    /// dropped. The library must have been built with [`waves`](super::Build::waves) of the
-    /// format that `path` names.
+    /// Records every signal from now on, at 10 ns a cycle. The file is complete after
+    /// [`close_waves`](Self::close_waves), or once the model is dropped. The library must have been
+    /// built with [`waves`](super::Build::waves) of the format that `path` names.
     pub fn record_waves(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let format = WaveFormat::of(path)?;
@@ -322,7 +325,29 @@ impl Model {
         record().map_err(|cause| Error::Waves {
             path: path.to_owned(),
             cause,
-        })
+        })?;
+        self.waves = path.to_owned();
+        self.check_waves()
+    }
+
+    /// Fails if waves have been lost, as to a full disk. The model runs on regardless.
+    pub fn check_waves(&mut self) -> Result<(), Error> {
+        self.wave_result(false)
+    }
+
+    /// Completes the wave file, if there is one, and [checks](Self::check_waves) it.
+    pub fn close_waves(&mut self) -> Result<(), Error> {
+        self.wave_result(true)
+    }
+
+    fn wave_result(&mut self, close: bool) -> Result<(), Error> {
+        match self.instance.wave_error(close) {
+            0 => Ok(()),
+            errno => Err(Error::Waves {
+                path: self.waves.clone(),
+                cause: io::Error::from_raw_os_error(errno),
+            }),
+        }
     }
 
     /// Calls the function that a C++ source defines with `RANKWIRE_FUNCTION(name)`, which may read

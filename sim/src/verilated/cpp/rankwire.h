@@ -44,6 +44,8 @@ struct Design {
     virtual void* port(size_t index) = 0;
     virtual bool open_waves(const char*) { return false; }
     virtual void dump_waves(uint64_t) {}
+    virtual void close_waves() {}
+    virtual void abandon_waves() {}
 };
 Design* make_design(VerilatedContext* context);
 

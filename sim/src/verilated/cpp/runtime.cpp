@@ -5,6 +5,7 @@
 #include "verilated_dpi.cpp"
 #include "verilated_threads.cpp"
 
+#include <cerrno>
 #include <stdexcept>
 
 namespace {
@@ -22,15 +23,38 @@ struct Instance {
     Status status = RUNNING;
     bool started = false;
     bool recording = false;
+    // The `errno` of the first failure to write waves.
+    int wave_error = 0;
 
     void eval() {
         started = true;
         design->eval();
     }
 
+    // The VCD writer throws when the disk is full, and the FST writer only leaves `errno`. Neither
+    // survives being closed after that.
+    template <class Action>
+    void write_waves(Action action) {
+        errno = 0;
+        try {
+            action();
+            if (errno != ENOSPC && errno != EDQUOT && errno != EFBIG) return;
+        } catch (const std::exception&) {
+        }
+        wave_error = errno ? errno : EIO;
+        recording = false;
+        design->abandon_waves();
+    }
+
     void pass_half_cycle() {
-        if (VL_UNLIKELY(recording)) design->dump_waves(context.time());
+        if (VL_UNLIKELY(recording)) write_waves([&] { design->dump_waves(context.time()); });
         context.timeInc(HALF_CYCLE);
+    }
+
+    void close_waves() {
+        if (started) pass_half_cycle();
+        if (recording) write_waves([&] { design->close_waves(); });
+        recording = false;
     }
 
     void print(const std::string& text) {
@@ -143,7 +167,7 @@ RANKWIRE_EXPORT void rankwire_delete(Instance* instance) noexcept {
     });
     const std::lock_guard<std::mutex> lock{construction};
     enter(instance);
-    if (instance->started) instance->pass_half_cycle();
+    instance->close_waves();
     instance->design.reset();
     delete instance;
     current = nullptr;
@@ -186,8 +210,17 @@ RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const ui
 
 RANKWIRE_EXPORT bool rankwire_record(Instance* instance, const char* path) noexcept {
     if (instance->recording) return false;
-    guarded(instance, [&] { instance->recording = instance->design->open_waves(path); });
-    return instance->recording;
+    guarded(instance, [&] {
+        instance->write_waves([&] { instance->recording = instance->design->open_waves(path); });
+    });
+    return instance->recording || instance->wave_error;
+}
+
+// Completes the wave file if asked to, and returns the `errno` of the first failure to write it.
+RANKWIRE_EXPORT int32_t rankwire_wave_error(Instance* instance, bool close) noexcept {
+    enter(instance);
+    if (close) instance->close_waves();
+    return instance->wave_error;
 }
 
 // Works on a halted model too, so that its memories can be examined.
