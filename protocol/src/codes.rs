@@ -47,6 +47,8 @@ macro_rules! code_tables {
                 Take = 4,
                 /// Asks for a receive back.
                 Withdraw = 5,
+                /// In the ring: the next descriptor is the one at this one's address.
+                Jump = 6,
             }
             /// How a request ended, or what else an event says.
             Outcome: 5 {
@@ -82,6 +84,10 @@ macro_rules! code_tables {
                 Knock = 14,
                 /// Wakes or retries were lost: act as if every one had come.
                 Missed = 15,
+                /// A piece of the request's chain, or a link to one, makes no sense.
+                BadChain = 16,
+                /// The memory reported an error for the request's data or chain.
+                BusError = 17,
             }
             /// A 32-bit register of a processor tile, by its index in words from `IO_BASE`.
             Register: 9 {
@@ -89,7 +95,7 @@ macro_rules! code_tables {
                 Head = 0,
                 /// Write: the address of its data.
                 Address = 1,
-                /// Write: its size in bytes.
+                /// Write: its `size` word.
                 Size = 2,
                 /// Write: its `key` word, or a claim's `ticket`. This write issues the descriptor.
                 Key = 3,
@@ -110,6 +116,14 @@ macro_rules! code_tables {
                 Limits = 10,
                 /// Write: receives may not write below this address.
                 WriteFloor = 11,
+                /// The address of the ring's next descriptor. A write sets `RingStop` too.
+                RingNext = 12,
+                /// Write: the doorbell. The ring runs until `RingNext` is this address.
+                RingStop = 13,
+                /// Write: a `control` word.
+                Control = 14,
+                /// Write: a `queue` word, which places the completion queue and empties it.
+                CompletionQueue = 15,
                 /// Read: this tile's rank.
                 Rank = 16,
                 /// Read: how many ranks there are.
@@ -122,6 +136,9 @@ macro_rules! code_tables {
                 Exit = 20,
                 /// Write: as `Console`, for standard error.
                 ConsoleError = 21,
+                /// Read: how many completions were written. Write: how many were consumed. Both
+                /// count modulo 256.
+                Completions = 22,
             }
         }
     };

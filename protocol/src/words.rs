@@ -71,8 +71,40 @@ macro_rules! word_layouts {
                 SYNCHRONOUS_OR_ANY_SOURCE: 13, 1;
                 /// Of a send: the first to be sent again after a refusal. Of a receive: match any tag.
                 RESTART_OR_ANY_TAG: 14, 1;
+                /// The request gives no event if it ends well.
+                QUIET: 15, 1;
                 /// The request's name in events, and a send's handle on the wire.
                 ID: 16, 16;
+            }
+            /// The third word of a descriptor.
+            size {
+                /// The length of a send, or the capacity of a receive.
+                BYTES: 0, 30;
+                /// If the request ends well, that goes to the completion queue.
+                QUEUED: 30, 1;
+                /// The descriptor's address is that of a chain's first piece.
+                CHAINED: 31, 1;
+            }
+            /// The first word of a chain's piece.
+            piece {
+                /// Its address counts from the end of the piece before.
+                RELATIVE: 0, 1;
+            }
+            /// What software asks of the DMA for as long as the bit is set.
+            control {
+                /// The ring issues nothing.
+                HOLD: 0, 1;
+                /// Sends that are held end as `Spilled`, whether or not a lane is needed.
+                SPILL: 1, 1;
+            }
+            /// Where the completion queue is.
+            queue {
+                /// It has two to this power of entries.
+                ORDER: 0, 3;
+                /// There is one.
+                ENABLED: 3, 1;
+                /// Its address without the low bits. It is aligned to its own size.
+                ADDRESS: 4, 28;
             }
             /// The first word of an event.
             event {
@@ -102,6 +134,20 @@ macro_rules! word_layouts {
                 CONSOLE_READY: 5, 1;
                 /// A descriptor was lost to a full queue. Only reset clears it.
                 OVERRUN: 6, 1;
+                /// The ring has issued all its descriptors.
+                RING_EMPTY: 7, 1;
+                /// It has, and no quiet request is outstanding.
+                FENCED: 8, 1;
+                /// Its next descriptor is a receive, claim or take for which there is no room.
+                RING_BLOCKED: 9, 1;
+                /// It cannot read its next descriptor, and stands until `RingNext` is written.
+                RING_FAULT: 10, 1;
+                /// There is room for a send.
+                SEND_ROOM: 11, 1;
+                /// There is room for a receive.
+                RECEIVE_ROOM: 12, 1;
+                /// The completion queue has an entry that was not consumed.
+                COMPLETION: 13, 1;
             }
             /// How many requests the hardware holds.
             limits {

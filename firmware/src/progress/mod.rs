@@ -81,7 +81,7 @@ impl Progress {
             Some(Outcome::NoEnvelope) => return true,
             Some(Outcome::None) => {}
             Some(Outcome::BadAddress) => panic!("a message's buffer is not in usable RAM"),
-            Some(Outcome::BadRank | Outcome::BadDescriptor) | None => {
+            Some(_) | None => {
                 panic!("the DMA rejected a request with the event {}", event.0)
             }
         }

@@ -137,6 +137,7 @@ impl Logic for Reader {
                 self.word.d.next = self.word.q.val() + 1;
             }
         }
+        self.ram.read_following.next = 0.into();
         self.ram.read_valid.next = self.asking.q.val();
         self.ram.read_address.next = bit_cast::<30, 26>(self.address.q.val());
 

@@ -240,6 +240,7 @@ impl Logic for Writer {
             self.ended.d.next = false;
         }
         self.ram.write_address.next = bit_cast::<30, 26>(self.write_address.q.val());
+        self.ram.write_last.next = true;
         self.ram.write_data.next = self.write_data.q.val();
         self.ram.write_strobe.next = self.strobe.q.val();
 

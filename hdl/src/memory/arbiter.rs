@@ -82,5 +82,9 @@ impl Logic for Arbiter {
         }
         self.reader.read_data.next = self.answer.q.val();
         self.reader.read_data_valid.next = self.answering.q.val();
+        self.reader.read_whole_runs.next = false;
+        self.reader.read_error.next = false;
+        self.writer.write_landed.next = true;
+        self.writer.write_error.next = false;
     }
 }

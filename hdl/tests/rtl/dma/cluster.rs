@@ -98,6 +98,12 @@ impl Logic for Bench {
             self.rams[k].writer.write_address.next = self.dmas[k].sink.write_address.val();
             self.rams[k].writer.write_data.next = self.dmas[k].sink.write_data.val();
             self.rams[k].writer.write_strobe.next = self.dmas[k].sink.write_strobe.val();
+            self.rams[k].reader.read_following.next = self.dmas[k].source.read_following.val();
+            self.dmas[k].source.read_whole_runs.next = self.rams[k].reader.read_whole_runs.val();
+            self.dmas[k].source.read_error.next = self.rams[k].reader.read_error.val();
+            self.rams[k].writer.write_last.next = self.dmas[k].sink.write_last.val();
+            self.dmas[k].sink.write_landed.next = self.rams[k].writer.write_landed.val();
+            self.dmas[k].sink.write_error.next = self.rams[k].writer.write_error.val();
 
             self.at_rest.next =
                 self.at_rest.val() && self.dmas[k].at_rest.val() && self.mpes[k].at_rest.val();

@@ -330,6 +330,8 @@ fn random_traffic_arrives_whole_and_in_order_by_way_of_every_outcome() {
         Outcome::BadRank,
         Outcome::BadAddress,
         Outcome::BadDescriptor,
+        Outcome::BadChain,
+        Outcome::BusError,
     ];
     seen.extend([Outcome::None, Outcome::Missed].iter().chain(&faults));
     assert!(seen.iter().eq(Outcome::ALL), "only {seen:?}");
