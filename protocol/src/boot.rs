@@ -61,6 +61,8 @@ pub struct Record {
     pub key: u32,
     /// How many tests and probes in a row have found nothing.
     pub polls: u32,
+    /// Not zero once it has panicked.
+    pub panicked: u32,
 }
 
 /// A call that can block.

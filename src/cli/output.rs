@@ -48,6 +48,10 @@ impl Progress {
 
     /// Takes the line off the terminal while `write` prints something else.
     pub(super) fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
-        self.0.suspend(write)
+        // The bar would be drawn afterwards, even before its first step.
+        match self.0.message().is_empty() {
+            true => write(),
+            false => self.0.suspend(write),
+        }
     }
 }

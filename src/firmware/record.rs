@@ -87,6 +87,11 @@ impl Program {
         })
     }
 
+    /// Whether the program has panicked, which its exit status alone does not prove.
+    pub fn has_panicked(&self, ram: impl FnMut(u32, &mut [u8])) -> bool {
+        self.record(ram).is_some_and(|record| record.panicked != 0)
+    }
+
     /// What the program waits for, if it is in a blocking call.
     pub fn waits(&self, ram: impl FnMut(u32, &mut [u8])) -> Option<Wait> {
         let record = self.record(ram)?;
@@ -119,6 +124,8 @@ impl Program {
                 Record { $($field: word(&bytes, offset_of!(Record, $field))),* }
             };
         }
-        Some(read!(trapped, cause, pc, address, call, head, key, polls))
+        Some(read!(
+            trapped, cause, pc, address, call, head, key, polls, panicked
+        ))
     }
 }

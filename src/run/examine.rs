@@ -1,7 +1,6 @@
 //! Makes the report from a simulation that has stopped.
 
 use rankwire_protocol::Rank;
-use rankwire_protocol::boot::PANIC_STATUS;
 use rankwire_sim::cosim::{Ending, Simulation};
 
 use super::{Cycles, Error, Outcome, Place, Ram, RankReport, Report, State, System};
@@ -65,10 +64,11 @@ fn processor_state(program: &Program, simulation: &mut Simulation, rank: Rank) -
     if let Some(trap) = program.ending(ram(simulation, rank)) {
         return State::Trapped(trap, program.function_at(trap.pc));
     }
-    match simulation.exit(rank) {
-        Some((PANIC_STATUS, _)) => return State::Panicked,
-        Some((status, _)) => return State::Exited(status),
-        None => {}
+    if program.has_panicked(ram(simulation, rank)) {
+        return State::Panicked;
+    }
+    if let Some((status, _)) = simulation.exit(rank) {
+        return State::Exited(status);
     }
     if let Some(wait) = program.waits(ram(simulation, rank)) {
         return State::Blocked(wait);
@@ -96,23 +96,33 @@ fn adder_state(adder: &VectorAdder, simulation: &Simulation, rank: Rank) -> Stat
     }
 }
 
-/// One for each streaming adder that cannot pass on its sum while a client is blocked sending to it.
+/// One for each adder that cannot pass on its sum while a client is blocked sending to it.
 fn hints(plan: &Plan, ranks: &[RankReport]) -> Vec<String> {
-    let hint = |((adder, tile), report): ((Rank, &Tile), &RankReport)| {
-        let streams = matches!(tile, Tile::VectorAdder(VectorAdder { store: None, .. }));
-        let stalled = matches!(&report.state, State::Busy { sending, .. } if !sending.is_empty());
+    let hint = |((rank, tile), report): ((Rank, &Tile), &RankReport)| {
+        let (Tile::VectorAdder(adder), State::Busy { sending, .. }) = (tile, &report.state) else {
+            return None;
+        };
         let clients = ranks.iter().filter(|client| {
             matches!(client.state, State::Blocked(wait)
-                if wait.direction == Direction::Send && wait.peer == Some(adder))
+                if wait.direction == Direction::Send && wait.peer == Some(rank))
         });
         let clients: Vec<_> = clients
             .map(|client| format!("rank {}", client.rank))
             .collect();
-        (streams && stalled && !clients.is_empty()).then(|| {
+        let (cause, cure) = match adder.store {
+            None => (
+                "streams",
+                "give the adder a `store` that holds a whole vector",
+            ),
+            Some(_) => (
+                "has filled its store",
+                "enlarge its `store` if a vector is longer",
+            ),
+        };
+        (!sending.is_empty() && !clients.is_empty()).then(|| {
             format!(
-                "rank {adder} streams, so it takes no more from {} until its sum is received: \
-                 post the receive before the send, or call send_receive, or give the adder a \
-                 `store` that holds a whole vector, such as store = \"16KiB\"",
+                "rank {rank} {cause}, so it takes no more from {} until its sum is received: \
+                 post the receive before the send, or call send_receive, or {cure}",
                 listed(clients, "or")
             )
         })

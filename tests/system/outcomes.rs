@@ -49,8 +49,9 @@ fn a_run_finishes_when_its_last_processor_exits() {
 
 #[test]
 fn the_first_failing_exit_ends_the_run_while_others_still_work() {
-    let body = "if rank == 1 { exit(7) } loop { core::hint::black_box(cycles()); }";
-    let report = reported(&pair(), body, 1, &["rank 1 exited with status 7"]);
+    // A panic has this status too, and this is none.
+    let body = "if rank == 1 { exit(101) } loop { core::hint::black_box(cycles()); }";
+    let report = reported(&pair(), body, 1, &["rank 1 exited with status 101"]);
     assert_has(&report, json!({"outcome": "failed", "failed_rank": 1}));
     assert_has(&report["ranks"][0], json!({"state": "running"}));
 }
@@ -143,6 +144,17 @@ fn sending_first_to_a_streaming_adder_deadlocks_with_a_hint() {
 #[test]
 fn the_store_that_the_hint_offers_cures_that_deadlock() {
     Run::of(&with_adder("store = \"64KiB\""), &program(SEND_FIRST)).ok();
+}
+
+#[test]
+fn a_store_that_is_too_small_gets_a_hint_of_its_own() {
+    let body = SEND_FIRST.replace("4096", "40_000");
+    reported(
+        &with_adder("store = \"64KiB\""),
+        &body,
+        3,
+        &["enlarge its `store`"],
+    );
 }
 
 #[test]

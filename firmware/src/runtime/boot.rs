@@ -16,6 +16,7 @@ pub(super) static mut RECORD: Record = Record {
     head: 0,
     key: 0,
     polls: 0,
+    panicked: 0,
 };
 
 /// By its address, since the compiler would trust the values that it was built with.
@@ -82,5 +83,16 @@ pub(crate) fn note_poll(found: bool) {
         } else {
             polls.read().saturating_add(1)
         });
+    }
+}
+
+/// Notes a panic, and returns whether it is the first.
+pub(super) fn note_panic() -> bool {
+    // SAFETY: only the panic handler uses this word, with interrupts disabled.
+    unsafe {
+        let panicked = &raw mut RECORD.panicked;
+        let first = panicked.read() == 0;
+        panicked.write_volatile(1);
+        first
     }
 }

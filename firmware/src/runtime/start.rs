@@ -1,7 +1,6 @@
 //! The way into a program, and the ways out that it did not choose: traps and panics.
 
 use core::arch::global_asm;
-use core::cell::Cell;
 use core::mem::offset_of;
 use core::panic::PanicInfo;
 
@@ -9,7 +8,7 @@ use rankwire_protocol::boot::{self, BootBlock, Record};
 use rankwire_protocol::machine::CSR_CODE_LIMIT;
 use rankwire_protocol::registers::Register;
 
-use super::boot::RECORD;
+use super::boot::{RECORD, note_panic};
 use super::critical::Shared;
 use super::heap;
 use crate::tile::processor::{self, MIE};
@@ -147,11 +146,9 @@ extern "C" fn interrupt() {
 
 #[panic_handler]
 fn panic(info: &PanicInfo<'_>) -> ! {
-    static PANICKED: Shared<Cell<bool>> = Shared::new(Cell::new(false));
-
     processor::disable_interrupts();
     // Printing the message can itself panic.
-    if !PANICKED.with(|panicked| panicked.replace(true)) {
+    if note_panic() {
         eprintln!("rank {} {info}", tile::rank());
     }
     tile::halt(boot::PANIC_STATUS)
