@@ -6,6 +6,7 @@
 mod bus;
 mod input;
 mod output;
+mod pick;
 mod route;
 mod router;
 mod switch;

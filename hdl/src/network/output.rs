@@ -4,6 +4,7 @@
 //! last. Each vector has a bit for each input.
 
 use super::bus::BUS_BITS;
+use super::pick::Pick;
 use crate::cells::Arbiter;
 use crate::prelude::*;
 use crate::stream::PacketOut;
@@ -18,17 +19,13 @@ pub(super) struct Output {
     /// The input whose word moves in this cycle, if any.
     pub(super) taken: Signal<Out, Bits<32>>,
     pub(super) packets: PacketOut,
-    /// It has no word, and can take none.
+    /// It holds no word, and has none to take.
     pub(super) idle: Signal<Out, Bit>,
     arbiter: Arbiter,
     valid: Reg<Bit>,
     word: Reg<Bits<32>>,
     last: Reg<Bit>,
-    masked: Vec<Signal<Local, Bits<32>>>,
-    last_input: Parameter<Bits<5>>,
-    chosen: Signal<Local, Bits<32>>,
-    /// Where each input's word lies in `words`.
-    offsets: Vec<Parameter<Bits<10>>>,
+    pick: Pick,
 }
 
 impl Output {
@@ -37,9 +34,7 @@ impl Output {
             arbiter: Arbiter::new(inputs),
             word: Reg::data(),
             last: Reg::data(),
-            last_input: Parameter::of(inputs - 1),
-            masked: vec![Signal::default(); inputs],
-            offsets: (0..inputs).map(|k| Parameter::of(32 * k)).collect(),
+            pick: Pick::new(inputs),
             ..Self::default()
         }
     }
@@ -69,29 +64,10 @@ impl Logic for Output {
             self.valid.d.next = self.arbiter.granted.val();
         }
 
-        // At most one word is not masked, so XOR does what OR would. But synthesis cannot regroup
-        // it with the pairs, and so gives five words the least that they need: three LUTs a bit.
-        self.chosen.next = 0.into();
-        for k in 0..self.masked.len() {
-            self.masked[k].next = 0.into();
-            if self.arbiter.grant.val().get_bit(k) {
-                self.masked[k].next = self
-                    .words
-                    .val()
-                    .get_bits::<32>(self.offsets[k].val().index());
-            }
-            if k & 1 == 1 {
-                self.chosen.next =
-                    self.chosen.val() ^ (self.masked[k - 1].val() | self.masked[k].val());
-            } else if k == self.last_input.val().index() && self.arbiter.grant.val().get_bit(k) {
-                self.chosen.next = self
-                    .words
-                    .val()
-                    .get_bits::<32>(self.offsets[k].val().index());
-            }
-        }
+        self.pick.words.next = self.words.val();
+        self.pick.choice.next = self.arbiter.grant.val();
         if self.arbiter.serve.val() && self.arbiter.granted.val() {
-            self.word.d.next = self.chosen.val();
+            self.word.d.next = self.pick.word.val();
             self.last.d.next = self.arbiter.finish.val();
         }
     }

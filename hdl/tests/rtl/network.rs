@@ -113,8 +113,8 @@ fn packets_arrive_whole_and_in_order_under_gaps_and_back_pressure() {
 }
 
 #[test]
-fn the_smallest_and_the_largest_crossbar_deliver_too() {
-    for ports in [1, MAX_PORTS] {
+fn crossbars_of_other_sizes_deliver_too() {
+    for ports in [1, 11, MAX_PORTS] {
         let mut network = Network::new(&library(Router::new(ports)), ports, 1);
         network.bench.pace((0.9, 0.7));
         network.send_random(100 * ports);
@@ -243,6 +243,7 @@ fn the_verilog_grows_with_the_ports_and_not_with_their_square() {
 fn the_router_is_clean_and_equals_its_source() {
     assert_clean(Router::new(1));
     assert_clean(Router::new(PORTS));
+    assert_clean(Router::new(11));
     assert_same_under(Router::new(PORTS), 8, 300, |router, rng| {
         for link in &mut router.inputs {
             link.request.tdata.next = u64::from(rng.u32(..) & !0x3f8).into();
