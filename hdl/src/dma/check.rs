@@ -27,6 +27,8 @@ pub(super) struct Check {
     /// Without the bits that only a faulty or empty range has.
     pub(super) short_address: Signal<Out, Address>,
     pub(super) short_size: Signal<Out, Size>,
+    /// The size is zero.
+    pub(super) empty: Signal<Out, Bit>,
 
     sending: Reg<Bit>,
     receiving: Reg<Bit>,
@@ -37,7 +39,8 @@ pub(super) struct Check {
     has_bytes: Reg<Bit>,
     too_far: Reg<Bit>,
     too_low: Reg<Bit>,
-    past_end: Reg<Bit>,
+    /// Wide enough never to wrap.
+    end: Reg<Bits<30>>,
 
     code: Signal<Local, Bits<3>>,
     sends: Signal<Local, Bit>,
@@ -46,8 +49,7 @@ pub(super) struct Check {
     takes: Signal<Local, Bit>,
     withdraws: Signal<Local, Bit>,
     any_source: Signal<Local, Bit>,
-    /// Wide enough never to wrap.
-    end: Signal<Local, Bits<30>>,
+    past_end: Signal<Local, Bit>,
     address_mask: Parameter<Bits<32>>,
     size_mask: Parameter<Bits<32>>,
     operation: Operations,
@@ -71,7 +73,7 @@ impl Logic for Check {
     fn update(&mut self) {
         dff_setup!(self, clock, sending, receiving, taking, withdrawing);
         dff_setup!(self, clock, senseless, no_such_rank);
-        dff_setup!(self, clock, has_bytes, too_far, too_low, past_end);
+        dff_setup!(self, clock, has_bytes, too_far, too_low, end);
         self.code.next = self.head.val().get_value_head_operation();
         self.sends.next = self.code.val() == self.operation.send.val()
             || self.code.val() == self.operation.resume.val();
@@ -82,8 +84,6 @@ impl Logic for Check {
         self.any_source.next = self.head.val().get_value_head_synchronous_or_any_source();
         self.short_address.next = bit_cast::<28, 32>(self.address.val() & self.address_mask.val());
         self.short_size.next = bit_cast::<29, 32>(self.size.val() & self.size_mask.val());
-        self.end.next = bit_cast::<30, 28>(self.short_address.val())
-            + bit_cast::<30, 29>(self.short_size.val());
 
         self.receiving.d.next = self.prepare.val() && (self.posts.val() || self.claims.val());
         self.taking.d.next = self.prepare.val() && self.takes.val();
@@ -104,21 +104,24 @@ impl Logic for Check {
             self.too_low.d.next = (self.floor.val() & !self.address_mask.val()).any()
                 || self.short_address.val()
                     < bit_cast::<28, 32>(self.floor.val() & self.address_mask.val());
-            self.past_end.d.next =
-                self.end.val() > bit_cast::<30, 32>(self.memory_size.val() & self.size_mask.val());
+            self.end.d.next = bit_cast::<30, 28>(self.short_address.val())
+                + bit_cast::<30, 29>(self.short_size.val());
         }
 
         self.send.next = self.sending.q.val();
         self.receive.next = self.receiving.q.val();
         self.take.next = self.taking.q.val();
         self.withdraw.next = self.withdrawing.q.val();
+        self.empty.next = !self.has_bytes.q.val();
+        self.past_end.next =
+            self.end.q.val() > bit_cast::<30, 32>(self.memory_size.val() & self.size_mask.val());
         if self.taking.q.val() {
             self.fault.next = self.outcome.none.val();
         } else if self.senseless.q.val() {
             self.fault.next = self.outcome.bad_descriptor.val();
         } else if self.has_bytes.q.val()
             && (self.too_far.q.val()
-                || self.past_end.q.val()
+                || self.past_end.val()
                 || (self.too_low.q.val() && self.receiving.q.val()))
         {
             self.fault.next = self.outcome.bad_address.val();

@@ -21,10 +21,15 @@ impl DmaConfig {
             && (MEMORY_GRAIN as usize..=MAX_MEMORY_SIZE as usize).contains(&self.memory)
     }
 
-    /// The depth of each descriptor queue, and so the most sends outstanding. It exceeds the
-    /// lanes, since only a send that waits for a lane can spill one, and a take needs room too.
-    pub(super) fn queue_depth(&self) -> usize {
+    /// The slots of each direction, and so the most sends outstanding. They exceed the lanes, since
+    /// only a send that waits for a lane can spill one, and a take needs a slot too.
+    pub(super) fn slots(&self) -> usize {
         (self.lanes + 1).next_power_of_two().max(8)
+    }
+
+    /// Receives have the slots that their lanes number. This one follows, and then the sends'.
+    pub(super) fn take_slot(&self) -> usize {
+        self.slots() - 1
     }
 
     /// The bits of a byte address. A size has one more.

@@ -1,10 +1,11 @@
-//! Keeps the ID and envelope of each receive, and of the take, until its event is read.
+//! Keeps the ID of each request, and the envelope of a receive or take, until its event is read.
 //!
 //! It takes an envelope in every cycle, and reports the answer to a take in the next.
 
 use rankwire_protocol::words::ticket;
 
-use super::streams::{ReportOut, SPARE_SLOT, Slot};
+use super::DmaConfig;
+use super::streams::{ReportOut, Slot};
 use crate::mpe::ports::EnvelopeIn;
 use crate::prelude::*;
 
@@ -25,25 +26,28 @@ pub(super) struct Details {
     pub(super) key: Signal<Out, Bits<32>>,
     pub(super) ticket: Signal<Out, Bits<32>>,
 
-    ids: LutRam<16, 4>,
-    keys: LutRam<32, 4>,
-    /// The source above the ticket.
-    senders: LutRam<42, 4>,
+    ids: LutRam<16, 5>,
+    keys: LutRam<32, 5>,
+    /// The ticket above the source.
+    senders: LutRam<42, 5>,
     answered: Reg<Bit>,
     answer: Reg<Bits<5>>,
     length: Reg<Bits<32>>,
 
     answers: Signal<Local, Bit>,
     row: Signal<Local, Slot>,
-    spare_slot: Parameter<Slot>,
+    take_slot: Parameter<Slot>,
     ticket_mask: Parameter<Bits<32>>,
     outcome: Outcomes,
 }
 
 impl Details {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(config: &DmaConfig) -> Self {
         Self {
-            spare_slot: Parameter::of(SPARE_SLOT),
+            ids: LutRam::new(2 * config.slots()),
+            keys: LutRam::new(config.slots()),
+            senders: LutRam::new(config.slots()),
+            take_slot: Parameter::of(config.take_slot()),
             ticket_mask: Parameter::ones(
                 (ticket::BUFFERED.offset + ticket::BUFFERED.width) as usize,
             ),
@@ -65,17 +69,17 @@ impl Logic for Details {
 
         self.envelope.tready.next = true;
         self.answers.next = self.envelope.outcome.val() != self.outcome.received.val();
-        self.row.next = bit_cast::<4, 3>(self.envelope.lane.val());
+        self.row.next = bit_cast::<5, 3>(self.envelope.lane.val());
         if self.answers.val() {
-            self.row.next = self.spare_slot.val();
+            self.row.next = self.take_slot.val();
         }
         self.keys.write_enable.next = self.envelope.tvalid.val();
         self.keys.write_address.next = self.row.val();
         self.keys.write_data.next = self.envelope.key.val();
         self.senders.write_enable.next = self.envelope.tvalid.val();
         self.senders.write_address.next = self.row.val();
-        self.senders.write_data.next = (bit_cast::<42, 10>(self.envelope.source.val()) << 32)
-            | bit_cast::<42, 32>(self.envelope.ticket.val() & self.ticket_mask.val());
+        self.senders.write_data.next = bit_cast::<42, 10>(self.envelope.source.val())
+            | (bit_cast::<42, 32>(self.envelope.ticket.val() & self.ticket_mask.val()) << 10);
 
         if self.envelope.tvalid.val() && self.answers.val() {
             self.answered.d.next = true;
@@ -87,8 +91,7 @@ impl Logic for Details {
         self.report.tvalid.next = self.answered.q.val();
         self.report.outcome.next = self.answer.q.val();
         self.report.truncated.next = false;
-        self.report.slotted.next = true;
-        self.report.subject.next = bit_cast::<16, 4>(self.spare_slot.val());
+        self.report.slot.next = self.take_slot.val();
         self.report.bytes.next = self.length.q.val();
 
         self.ids.read_address.next = self.slot.val();
@@ -96,7 +99,7 @@ impl Logic for Details {
         self.senders.read_address.next = self.slot.val();
         self.id.next = self.ids.read_data.val();
         self.key.next = self.keys.read_data.val();
-        self.source.next = self.senders.read_data.val().get_bits::<10>(32);
-        self.ticket.next = self.senders.read_data.val().get_bits::<32>(0) & self.ticket_mask.val();
+        self.source.next = self.senders.read_data.val().get_bits::<10>(0);
+        self.ticket.next = self.senders.read_data.val().get_bits::<32>(10) & self.ticket_mask.val();
     }
 }

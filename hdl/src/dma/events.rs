@@ -1,16 +1,19 @@
 //! The queue of events.
 //!
-//! It takes a report a cycle, from the first source that has one, and shows it in the next cycle.
-//! No source can starve another for long, as each has few requests or soon fills the queue.
+//! It takes one a cycle, and shows it in the next. Notices go first, so that only a full queue
+//! drops one, and then the reports in the order of their ports. No source can starve another for
+//! long, as each has few requests or soon fills the queue.
 
 use super::DmaConfig;
-use super::streams::{ReportIn, Slot};
-use crate::cells::Fifo;
+use super::ring::Ring;
+use super::streams::{NoticeIn, ReportIn, Slot};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Events {
     pub(super) clock: Signal<In, Domain>,
+    pub(super) notice: NoticeIn,
+    /// Only the first three give bytes.
     pub(super) reports: [ReportIn; 5],
 
     /// An event waits. The next four tell of the oldest.
@@ -28,33 +31,32 @@ pub(super) struct Events {
     /// No report enters.
     pub(super) at_rest: Signal<Out, Bit>,
 
-    /// From the top: bytes, subject, outcome, and whether slotted, truncated and unusual.
-    queue: Fifo<56>,
-    /// How many events in it are neither `Sent` nor `Received`.
-    unusual: Reg<Bits<6>>,
+    /// From the top: bytes, subject, slot, outcome, and whether slotted and truncated.
+    queue: Ring<60>,
+    /// An event in it is neither `Sent` nor `Received`, and the newest such is in this row.
+    unusual: Reg<Bit>,
+    unusual_row: Reg<Bits<5>>,
 
     offered: Signal<Local, Bit>,
     new_outcome: Signal<Local, Bits<5>>,
-    new_flags: Signal<Local, Bits<3>>,
-    new_subject: Signal<Local, Bits<16>>,
+    new_truncated: Signal<Local, Bit>,
+    new_slot: Signal<Local, Slot>,
     new_bytes: Signal<Local, Bits<32>>,
-    is_unusual: Signal<Local, Bit>,
-    more: Signal<Local, Bit>,
-    fewer: Signal<Local, Bit>,
-    change: Signal<Local, Bits<6>>,
+    /// Found for each source apart, as the choice among them comes late.
+    new_unusual: Signal<Local, Bit>,
+    enters: Signal<Local, Bit>,
     id: Signal<Local, Bits<16>>,
     peer: Signal<Local, Bits<10>>,
-    count_mask: Parameter<Bits<6>>,
+    slot_mask: Parameter<Slot>,
     outcome: Outcomes,
 }
 
 impl Events {
     /// It has room for the event of every outstanding request, so only notices can fill it.
     pub(super) fn new(config: &DmaConfig) -> Self {
-        let depth = 2 * config.queue_depth();
         Self {
-            queue: Fifo::new(depth),
-            count_mask: Parameter::of(2 * depth - 1),
+            queue: Ring::new(2 * config.slots()),
+            slot_mask: Parameter::of(2 * config.slots() - 1),
             ..Self::default()
         }
     }
@@ -65,41 +67,49 @@ impl Logic for Events {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, unusual);
+        dff_setup!(self, clock, unusual, unusual_row);
         clock!(self, clock, queue);
-        self.offered.next = false;
-        self.new_outcome.next = 0.into();
-        self.new_flags.next = 0.into();
-        self.new_subject.next = 0.into();
-        self.new_bytes.next = 0.into();
+        self.notice.tready.next = !self.queue.full.val();
+        self.offered.next = self.notice.tvalid.val();
+        self.new_outcome.next = self.notice.outcome.val();
+        self.new_truncated.next = false;
+        self.new_unusual.next = true;
+        self.new_slot.next = self.reports[0].slot.val();
         for k in 0..self.reports.len() {
             self.reports[k].tready.next = !self.offered.val() && !self.queue.full.val();
             if self.reports[k].tvalid.val() && !self.offered.val() {
                 self.offered.next = true;
                 self.new_outcome.next = self.reports[k].outcome.val();
-                self.new_flags.next = bits::<3>(0)
-                    .replace_bit(2, self.reports[k].slotted.val())
-                    .replace_bit(1, self.reports[k].truncated.val());
-                self.new_subject.next = self.reports[k].subject.val();
-                self.new_bytes.next = self.reports[k].bytes.val();
+                self.new_unusual.next = self.reports[k].outcome.val() != self.outcome.sent.val()
+                    && self.reports[k].outcome.val() != self.outcome.received.val();
+                self.new_truncated.next = self.reports[k].truncated.val();
+                self.new_slot.next = self.reports[k].slot.val();
             }
         }
-        self.is_unusual.next = self.new_outcome.val() != self.outcome.sent.val()
-            && self.new_outcome.val() != self.outcome.received.val();
-        self.queue.write.next = self.offered.val();
-        self.queue.write_data.next = (bit_cast::<56, 32>(self.new_bytes.val()) << 24)
-            | (bit_cast::<56, 16>(self.new_subject.val()) << 8)
-            | (bit_cast::<56, 5>(self.new_outcome.val()) << 3)
-            | bit_cast::<56, 3>(self.new_flags.val().replace_bit(0, self.is_unusual.val()));
-        self.at_rest.next = !self.offered.val() || self.queue.full.val();
+        if self.reports[0].tvalid.val() {
+            self.new_bytes.next = self.reports[0].bytes.val();
+        } else if self.reports[1].tvalid.val() {
+            self.new_bytes.next = self.reports[1].bytes.val();
+        } else {
+            self.new_bytes.next = self.reports[2].bytes.val();
+        }
+        self.enters.next = self.offered.val() && !self.queue.full.val();
+        self.queue.push.next = self.enters.val();
+        self.queue.newest.next = ((bit_cast::<60, 32>(self.new_bytes.val()) << 28)
+            | (bit_cast::<60, 16>(self.notice.subject.val()) << 12)
+            | (bit_cast::<60, 5>(self.new_slot.val() & self.slot_mask.val()) << 7)
+            | (bit_cast::<60, 5>(self.new_outcome.val()) << 2))
+            .replace_bit(1, !self.notice.tvalid.val())
+            .replace_bit(0, self.new_truncated.val());
+        self.at_rest.next = !self.enters.val();
 
-        self.queue.read.next = self.pop.val();
+        self.queue.pop.next = self.pop.val();
         self.waiting.next = !self.queue.empty.val();
-        self.bytes.next = self.queue.read_data.val().get_bits::<32>(24);
-        self.slotted.next = self.queue.read_data.val().get_bit(2);
-        self.slot.next = self.queue.read_data.val().get_bits::<4>(8);
-        self.id.next = self.queue.read_data.val().get_bits::<16>(8);
-        self.peer.next = self.queue.read_data.val().get_bits::<10>(8);
+        self.bytes.next = self.queue.oldest.val().get_bits::<32>(28);
+        self.slotted.next = self.queue.oldest.val().get_bit(1);
+        self.slot.next = self.queue.oldest.val().get_bits::<5>(7) & self.slot_mask.val();
+        self.id.next = self.queue.oldest.val().get_bits::<16>(12);
+        self.peer.next = self.queue.oldest.val().get_bits::<10>(12);
         if self.slotted.val() {
             self.id.next = self.slot_id.val();
             self.peer.next = self.slot_source.val();
@@ -109,21 +119,18 @@ impl Logic for Events {
         self.word.next.set_value_event_peer(self.peer.val());
         self.word
             .next
-            .set_value_event_outcome(self.queue.read_data.val().get_bits::<5>(3));
+            .set_value_event_outcome(self.queue.oldest.val().get_bits::<5>(2));
         self.word
             .next
-            .set_value_event_truncated(self.queue.read_data.val().get_bit(1));
+            .set_value_event_truncated(self.queue.oldest.val().get_bit(0));
 
-        self.more.next = self.is_unusual.val() && !self.at_rest.val();
-        self.fewer.next = self.pop.val() && self.queue.read_data.val().get_bit(0);
-        self.change.next = 1.into();
-        if self.fewer.val() {
-            self.change.next = 63.into();
+        if self.enters.val() && self.new_unusual.val() {
+            self.unusual.d.next = true;
+            self.unusual_row.d.next = self.queue.tail.val();
+        } else if self.pop.val() && self.queue.head.val() == self.unusual_row.q.val() {
+            self.unusual.d.next = false;
         }
-        if self.more.val() != self.fewer.val() {
-            self.unusual.d.next =
-                (self.unusual.q.val() + self.change.val()) & self.count_mask.val();
-        }
-        self.attention.next = self.unusual.q.val().any() || self.queue.full.val();
+        // Only notices can fill the queue, so that needs no term of its own.
+        self.attention.next = self.unusual.q.val();
     }
 }

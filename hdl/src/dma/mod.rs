@@ -1,15 +1,17 @@
 //! The DMA between a processor's RAM and its MPE. `docs/dma.md` is its manual.
 //!
+//! A request has a *slot* from its issue until its event is read, and its descriptor stays in that
+//! row of the table. Queues, lanes and events hold only slots.
+//!
 //! ```text
-//!                                          +-> sender -> planner -> reader <- RAM
-//! register_file -> check -> descriptors ---+
-//!       ^                                  +-> receiver ----------> writer -> RAM
-//!       +---------- events <- reports from sender, receiver, writer, details and notices
+//!                                    +-> queue -> sender -> planner -> reader <- RAM
+//! register_file -> check -> slots ---+
+//!       ^                            +-> queue -> receiver             writer -> RAM
+//!       +--- events <- reports from queues, sender, writer, details and notices
 //! ```
 
 mod check;
 mod config;
-mod descriptors;
 mod details;
 mod events;
 mod funnel;
@@ -17,12 +19,16 @@ mod mover;
 mod notices;
 mod pick;
 mod planner;
+mod pool;
+mod queue;
 mod reader;
 mod receiver;
 mod register_file;
 mod ring;
 mod sender;
+mod slots;
 mod streams;
+mod table;
 mod writer;
 
 pub use config::DmaConfig;

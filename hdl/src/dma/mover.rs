@@ -6,16 +6,18 @@
 
 use super::DmaConfig;
 use super::check::Check;
-use super::descriptors::Descriptors;
 use super::details::Details;
 use super::events::Events;
 use super::notices::Notices;
 use super::planner::Planner;
+use super::queue::Queue;
 use super::reader::Reader;
 use super::receiver::Receiver;
 use super::register_file::RegisterFile;
 use super::sender::Sender;
-use super::streams::{BurstOut, DescriptorOut, ReportOut};
+use super::slots::Slots;
+use super::streams::{BurstOut, DescriptorOut, FetchOut, NoticeOut, ReportOut};
+use super::table::Table;
 use super::writer::Writer;
 use crate::memory::{ReadClient, WriteClient};
 use crate::mpe::ports::{
@@ -60,7 +62,10 @@ pub struct Dma {
 
     registers: RegisterFile,
     check: Check,
-    descriptors: Descriptors,
+    slots: Slots,
+    table: Table,
+    /// Of sends, and of receives.
+    queues: [Queue; 2],
     sender: Sender,
     planner: Planner,
     reader: Reader,
@@ -69,11 +74,9 @@ pub struct Dma {
     details: Details,
     notices: Notices,
     events: Events,
-    overrun: Reg<Bit>,
 
     status: Signal<Local, Bits<32>>,
     id: Signal<Local, Bits<16>>,
-    lane: Signal<Local, Bits<3>>,
     all_lanes: Parameter<Lanes>,
 }
 
@@ -84,12 +87,15 @@ impl Dma {
         Self {
             registers: RegisterFile::new(config),
             check: Check::new(config),
-            descriptors: Descriptors::new(config),
+            slots: Slots::new(config),
+            table: Table::new(config),
+            queues: [Queue::new(config, config.slots()), Queue::new(config, 0)],
             sender: Sender::new(config),
             planner: Planner::new(config),
+            reader: Reader::new(),
             receiver: Receiver::new(config),
             writer: Writer::new(config),
-            details: Details::new(),
+            details: Details::new(config),
             events: Events::new(config),
             all_lanes: Parameter::ones(config.lanes),
             ..Self::default()
@@ -105,16 +111,8 @@ impl Logic for Dma {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, overrun);
         clock!(
-            self,
-            clock,
-            registers,
-            check,
-            descriptors,
-            sender,
-            planner,
-            reader
+            self, clock, registers, check, slots, table, sender, planner, reader
         );
         clock!(self, clock, receiver, writer, details, notices, events);
 
@@ -133,83 +131,102 @@ impl Logic for Dma {
         self.check.address.next = self.registers.address.val();
         self.check.size.next = self.registers.size.val();
         self.id.next = self.registers.head.val().get_value_head_id();
-        self.lane.next = self.receiver.slot.val().get_bits::<3>(0);
-        self.descriptors.push_send.next = self.check.send.val();
-        self.descriptors.push_receive.next = self.receiver.admitted.val();
-        self.descriptors.head.next = self.registers.head.val();
-        self.descriptors.address.next = self.check.short_address.val();
-        self.descriptors.size.next = self.check.short_size.val();
-        self.descriptors.key.next = self.registers.key.val();
-        self.descriptors.lane.next = self.lane.val();
-        self.descriptors.fault.next = self.check.fault.val();
+        self.slots.send.next = self.check.send.val();
+        self.slots.receive.next = self.check.receive.val();
+        self.slots.take.next = self.check.take.val();
+        self.table.store.next = self.slots.admitted.val();
+        self.table.slot.next = self.slots.slot.val();
+        self.table.new_head.next = self.registers.head.val();
+        self.table.new_address.next = self.check.short_address.val();
+        self.table.new_size.next = self.check.short_size.val();
+        self.table.new_empty.next = self.check.empty.val();
+        self.table.new_key.next = self.registers.key.val();
+        self.details.admitted.next = self.slots.admitted.val();
+        self.details.admitted_slot.next = self.slots.slot.val();
+        self.details.admitted_id.next = self.id.val();
+        for k in 0..2 {
+            self.queues[k].clock.next = self.clock.val();
+            self.queues[k].slot.next = self.slots.slot.val();
+            self.queues[k].fault.next = self.check.fault.val();
+            self.queues[k].head.next = self.table.head.val();
+            self.queues[k].size.next = self.table.size.val();
+            self.queues[k].key.next = self.table.key.val();
+        }
+        // What holds up payload goes first.
+        FetchOut::join(&mut self.writer.fetch, &mut self.table.fetches[0]);
+        FetchOut::join(&mut self.planner.fetch, &mut self.table.fetches[1]);
+        FetchOut::join(&mut self.queues[1].fetch, &mut self.table.fetches[2]);
+        FetchOut::join(&mut self.queues[0].fetch, &mut self.table.fetches[3]);
 
         // Sends.
-        DescriptorOut::join(&mut self.descriptors.sends, &mut self.sender.descriptor);
+        self.queues[0].push.next = self.slots.admitted.val() && self.check.send.val();
+        self.queues[0].room.next = self.sender.has_lane.val();
+        self.mpe.spill.next = self.queues[0].waiting.val() && !self.sender.has_lane.val();
+        self.sender.start.next = self.queues[0].fetched.val();
+        self.sender.start_slot.next = self.queues[0].fetch.slot.val();
+        DescriptorOut::join(&mut self.queues[0].descriptor, &mut self.sender.descriptor);
         SendCommandOut::link(&mut self.mpe.send_command, &mut self.sender.command);
         SendStatusIn::link(&mut self.mpe.send_status, &mut self.sender.status);
-        self.mpe.spill.next = self.sender.spill.val();
-        self.planner.start.next = self.sender.start.val();
-        self.planner.start_lane.next = self.sender.start_lane.val();
-        self.planner.address.next = self.descriptors.sends.address.val();
-        self.planner.size.next = self.descriptors.sends.size.val();
+        self.planner.start.next = self.queues[0].fetched.val();
+        self.planner.start_slot.next = self.queues[0].fetch.slot.val();
+        self.planner.start_lane.next = self.sender.free_lane.val();
+        self.planner.address.next = self.table.address.val();
+        self.planner.size.next = self.table.size.val();
+        self.planner.empty.next = self.table.empty.val();
         self.planner.in_use.next = self.sender.in_use.val();
         self.planner.drained.next = self.mpe.send_drained.val();
         self.planner.spilled.next = self.sender.spilled.val();
-        self.planner.spilled_lane.next = self.sender.spilled_lane.val();
+        self.planner.spilled_lane.next = self.sender.ended_lane.val();
+        self.sender.counted.next = self.planner.counted.val();
         self.sender.packets_sent.next = self.planner.packets_sent.val();
         BurstOut::join(&mut self.planner.burst, &mut self.reader.burst);
         ReadClient::link(&mut self.source, &mut self.reader.ram);
         SendDataOut::link(&mut self.mpe.send_data, &mut self.reader.data);
 
         // Receives.
-        self.receiver.receive.next = self.check.receive.val();
-        self.receiver.take.next = self.check.take.val();
+        self.queues[1].push.next = self.slots.admitted.val() && !self.check.send.val();
+        self.queues[1].room.next = true;
+        self.receiver.opened.next = self.slots.opened.val();
+        self.receiver.outstanding.next = self.slots.receives.val();
         self.receiver.withdraw.next = self.check.withdraw.val();
         self.receiver.id.next = self.id.val();
-        self.receiver.no_descriptors.next = self.descriptors.no_receives.val();
+        self.receiver.no_descriptors.next = self.queues[1].empty.val();
         DescriptorOut::join(
-            &mut self.descriptors.receives,
+            &mut self.queues[1].descriptor,
             &mut self.receiver.descriptor,
         );
         ReceiveCommandOut::link(&mut self.mpe.receive_command, &mut self.receiver.command);
-        self.details.admitted.next = self.receiver.admitted.val();
-        self.details.admitted_slot.next = self.receiver.slot.val();
-        self.details.admitted_id.next = self.id.val();
         EnvelopeIn::link(&mut self.mpe.envelope, &mut self.details.envelope);
-        self.writer.open.next = self.check.receive.val()
-            && self.receiver.admitted.val()
-            && !self.check.fault.val().any();
-        self.writer.open_lane.next = self.lane.val();
-        self.writer.address.next = self.check.short_address.val();
-        self.writer.size.next = self.check.short_size.val();
+        self.writer.open.next = self.receiver.posted.val();
+        self.writer.address.next = self.table.address.val();
+        self.writer.size.next = self.table.size.val();
         self.mpe.receive_want.next = self.all_lanes.val();
         ReceiveDataIn::link(&mut self.mpe.receive_data, &mut self.writer.data);
         WriteClient::link(&mut self.sink, &mut self.writer.ram);
 
-        // Events. Notices go first, so that only a full queue drops one.
+        // Events.
         self.notices.wake.next = self.mpe.notice_wake.val();
         self.notices.retry.next = self.mpe.notice_retry.val();
         self.notices.subject.next = self.mpe.notice_subject.val();
         self.notices.knock.next = self.mpe.knock.val();
-        ReportOut::join(&mut self.notices.report, &mut self.events.reports[0]);
-        ReportOut::join(&mut self.writer.report, &mut self.events.reports[1]);
-        ReportOut::join(&mut self.details.report, &mut self.events.reports[2]);
-        ReportOut::join(&mut self.sender.report, &mut self.events.reports[3]);
-        ReportOut::join(&mut self.receiver.report, &mut self.events.reports[4]);
+        NoticeOut::join(&mut self.notices.notice, &mut self.events.notice);
+        ReportOut::join(&mut self.writer.report, &mut self.events.reports[0]);
+        ReportOut::join(&mut self.details.report, &mut self.events.reports[1]);
+        ReportOut::join(&mut self.sender.report, &mut self.events.reports[2]);
+        ReportOut::join(&mut self.queues[0].report, &mut self.events.reports[3]);
+        ReportOut::join(&mut self.queues[1].report, &mut self.events.reports[4]);
         self.details.slot.next = self.events.slot.val();
         self.events.slot_id.next = self.details.id.val();
         self.events.slot_source.next = self.details.source.val();
         self.events.pop.next = self.registers.pop.val();
-        self.receiver.release.next = self.registers.pop.val() && self.events.slotted.val();
-        self.receiver.released_slot.next = self.events.slot.val();
+        self.slots.release.next = self.registers.pop.val() && self.events.slotted.val();
+        self.slots.released_slot.next = self.events.slot.val();
         self.registers.event.next = self.events.word.val();
         self.registers.event_bytes.next = self.events.bytes.val();
         self.registers.event_key.next = self.details.key.val();
         self.registers.event_ticket.next = self.details.ticket.val();
 
         // Status.
-        self.overrun.d.next =
-            self.overrun.q.val() || self.descriptors.overrun.val() || self.receiver.overrun.val();
         self.status.next = 0.into();
         self.status
             .next
@@ -226,21 +243,21 @@ impl Logic for Dma {
         self.status.next.set_value_status_settled(
             self.mpe.settled.val()
                 && !self.check.send.val()
-                && self.descriptors.no_sends.val()
-                && !self.sender.report.tvalid.val(),
+                && self.queues[0].empty.val()
+                && !self.sender.has_status.val(),
         );
         self.status
             .next
             .set_value_status_console_ready(self.console_ready.val());
-        self.status.next.set_value_status_overrun(
-            self.overrun.q.val() || self.descriptors.overrun.val() || self.receiver.overrun.val(),
-        );
+        self.status
+            .next
+            .set_value_status_overrun(self.slots.overrun.val());
         self.registers.status.next = self.status.val();
 
         self.at_rest.next = self.registers.at_rest.val()
             && !(self.check.send.val() || self.check.receive.val())
             && !(self.check.take.val() || self.check.withdraw.val())
-            && self.descriptors.at_rest.val()
+            && self.table.at_rest.val()
             && self.sender.at_rest.val()
             && self.planner.at_rest.val()
             && self.reader.at_rest.val()

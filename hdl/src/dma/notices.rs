@@ -1,9 +1,9 @@
-//! Turns the MPE's notices, which cannot wait, into reports, which can.
+//! Turns the MPE's notices, which cannot wait, into a stream, which can.
 //!
 //! It holds one. A wake or retry that comes while that one is stalled is dropped, and `Missed`
 //! follows. Knocks are remembered.
 
-use super::streams::ReportOut;
+use super::streams::NoticeOut;
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
@@ -13,8 +13,8 @@ pub(super) struct Notices {
     pub(super) retry: Signal<In, Bit>,
     pub(super) subject: Signal<In, Bits<16>>,
     pub(super) knock: Signal<In, Bit>,
-    pub(super) report: ReportOut,
-    /// But for what is reported.
+    pub(super) notice: NoticeOut,
+    /// But for what is taken.
     pub(super) at_rest: Signal<Out, Bit>,
 
     valid: Reg<Bit>,
@@ -46,7 +46,7 @@ impl Logic for Notices {
         );
         self.arrives.next = self.wake.val() || self.retry.val();
         self.knocked.d.next = self.knocked.q.val() || self.knock.val();
-        if self.valid.q.val() && !self.report.tready.val() {
+        if self.valid.q.val() && !self.notice.tready.val() {
             self.missed.d.next = self.missed.q.val() || self.arrives.val();
         } else {
             self.valid.d.next = self.arrives.val() || self.missed.q.val() || self.knocked.q.val();
@@ -64,12 +64,9 @@ impl Logic for Notices {
                 self.knocked.d.next = self.knock.val();
             }
         }
-        self.report.tvalid.next = self.valid.q.val();
-        self.report.outcome.next = self.held_outcome.q.val();
-        self.report.truncated.next = false;
-        self.report.slotted.next = false;
-        self.report.subject.next = self.held_subject.q.val();
-        self.report.bytes.next = 0.into();
+        self.notice.tvalid.next = self.valid.q.val();
+        self.notice.outcome.next = self.held_outcome.q.val();
+        self.notice.subject.next = self.held_subject.q.val();
         self.at_rest.next = !self.arrives.val()
             && !self.knock.val()
             && (self.valid.q.val() || !(self.missed.q.val() || self.knocked.q.val()));

@@ -1,44 +1,44 @@
-//! Finds the lowest of a set of lanes. Combinational.
+//! Finds the lowest member of a set. Combinational.
 
-use crate::mpe::ports::{Lane, Lanes, MAX_LANES};
 use crate::prelude::*;
 
-#[derive(LogicBlock)]
+#[derive(LogicBlock, Default)]
 pub(super) struct Pick {
-    pub(super) lanes: Signal<In, Lanes>,
+    pub(super) set: Signal<In, Bits<16>>,
     /// Zero if the set is empty.
-    pub(super) lane: Signal<Out, Lane>,
-    /// The set of that lane alone, or the empty set.
-    pub(super) only: Signal<Out, Lanes>,
-    /// From the highest down, so that the lowest has the last word.
-    numbers: [Constant<Lane>; MAX_LANES],
-    sets: [Constant<Lanes>; MAX_LANES],
+    pub(super) lowest: Signal<Out, Bits<4>>,
+    /// The set of that member alone, or the empty set.
+    pub(super) only: Signal<Out, Bits<16>>,
+    numbers: Vec<Parameter<Bits<4>>>,
+    found: Signal<Local, Bit>,
 }
 
-impl Default for Pick {
-    fn default() -> Self {
-        let lane = |k| MAX_LANES - 1 - k;
+impl Pick {
+    /// For sets of numbers below `count`.
+    pub(super) fn new(count: usize) -> Self {
         Self {
-            lanes: Signal::default(),
-            lane: Signal::default(),
-            only: Signal::default(),
-            numbers: std::array::from_fn(|k| Constant::new(lane(k).to_bits())),
-            sets: std::array::from_fn(|k| Constant::new(bits(1 << lane(k)))),
+            numbers: (0..count).map(Parameter::of).collect(),
+            ..Self::default()
         }
     }
 }
 
 impl Logic for Pick {
-    verilog_module!("dma_pick", "Finds the lowest of a set of lanes.");
+    verilog_module!("dma_pick", "Finds the lowest member of a set.", |pick| pick
+        .numbers
+        .len()
+        .to_string());
 
     #[hdl_gen]
     fn update(&mut self) {
-        self.lane.next = 0.into();
+        self.lowest.next = 0.into();
         self.only.next = 0.into();
-        for k in 0..self.sets.len() {
-            if (self.lanes.val() & self.sets[k].val()).any() {
-                self.lane.next = self.numbers[k].val();
-                self.only.next = self.sets[k].val();
+        self.found.next = false;
+        for k in 0..self.numbers.len() {
+            if self.set.val().get_bit(k) && !self.found.val() {
+                self.found.next = true;
+                self.lowest.next = self.numbers[k].val();
+                self.only.next = self.only.val().replace_bit(k, true);
             }
         }
     }

@@ -1,35 +1,48 @@
 //! Cuts the sends in progress into packets, and takes them in turn.
 //!
 //! A lane gets a turn only while the MPE holds fewer than two of its packets, so no burst waits for
-//! a peer. The first burst is offered three cycles after `start`, and the next is ready as soon as
-//! a burst of two cycles or more is taken.
+//! a peer. A burst takes three cycles to plan, while the one before is read. The first is offered
+//! four cycles after `start`.
 
 use super::DmaConfig;
 use super::pick::Pick;
-use super::streams::{Address, BurstOut, Size};
+use super::streams::{Address, BurstOut, FetchOut, Size, Slot};
 use crate::mpe::ports::{Lane, Lanes};
 use crate::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+enum State {
+    Choosing,
+    Fetching,
+    Planning,
+    /// The adder is lent to a send that has spilled.
+    Counting,
+}
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Planner {
     pub(super) clock: Signal<In, Domain>,
     pub(super) start: Signal<In, Bit>,
     pub(super) start_lane: Signal<In, Lane>,
-    pub(super) address: Signal<In, Address>,
-    pub(super) size: Signal<In, Size>,
+    pub(super) start_slot: Signal<In, Slot>,
     /// A lane that leaves this set is forgotten.
     pub(super) in_use: Signal<In, Lanes>,
     pub(super) drained: Signal<In, Lanes>,
+    pub(super) fetch: FetchOut,
+    /// From the table.
+    pub(super) address: Signal<In, Address>,
+    pub(super) size: Signal<In, Size>,
+    pub(super) empty: Signal<In, Bit>,
     pub(super) burst: BurstOut,
-    /// While this is high, planning waits and `packets_sent` tells of `spilled_lane`.
+    /// Asks for the `packets_sent` of `spilled_lane`, which hold from `counted` until it falls.
     pub(super) spilled: Signal<In, Bit>,
     pub(super) spilled_lane: Signal<In, Lane>,
+    pub(super) counted: Signal<Out, Bit>,
     pub(super) packets_sent: Signal<Out, Bits<20>>,
+    /// But for what is started or fetched.
     pub(super) at_rest: Signal<Out, Bit>,
 
-    bases: LutRam<28, 3>,
-    /// The size less one, whose top bit marks an empty message.
-    last_bytes: LutRam<29, 3>,
+    slots: LutRam<5, 3>,
     /// How many packets have been planned, in the lanes that have `begun`.
     packets: LutRam<20, 3>,
     begun: Reg<Lanes>,
@@ -38,42 +51,41 @@ pub(super) struct Planner {
     holds_one: Reg<Lanes>,
     holds_two: Reg<Lanes>,
 
-    chosen: Reg<Bit>,
+    state: Reg<State>,
+    turn: Pick,
     lane: Reg<Lane>,
-    lane_set: Reg<Lanes>,
-    /// The lanes that have had a turn in this round.
-    served: Reg<Lanes>,
+    next_base: Reg<Address>,
+    next_size: Reg<Size>,
+    next_empty: Reg<Bit>,
+    next_packet: Reg<Bits<20>>,
+
     valid: Reg<Bit>,
     burst_lane: Reg<Lane>,
     base: Reg<Address>,
     packet: Reg<Bits<20>>,
     last_byte: Reg<Bits<8>>,
     last: Reg<Bit>,
-    empty: Reg<Bit>,
+    is_empty: Reg<Bit>,
     continues: Reg<Bit>,
-    /// The burst's lane, in the cycle after it was planned.
-    just_planned: Reg<Lanes>,
 
-    turn: Pick,
     eligible: Signal<Local, Lanes>,
+    /// Those after the lane that had the last turn.
+    favoured: Signal<Local, Lanes>,
+    has_begun: Signal<Local, Bit>,
     planning: Signal<Local, Bit>,
     planned: Signal<Local, Lanes>,
+    step: Signal<Local, Bits<21>>,
+    sum: Signal<Local, Bits<21>>,
+    is_last: Signal<Local, Bit>,
     gained: Signal<Local, Lanes>,
     lost: Signal<Local, Lanes>,
-    done: Signal<Local, Lanes>,
-    row: Signal<Local, Lane>,
-    count: Signal<Local, Bits<20>>,
-    step: Signal<Local, Bits<20>>,
-    all_lanes: Parameter<Lanes>,
-    address_mask: Parameter<Size>,
     packet_mask: Parameter<Bits<20>>,
 }
 
 impl Planner {
     pub(super) fn new(config: &DmaConfig) -> Self {
         Self {
-            all_lanes: Parameter::ones(config.lanes),
-            address_mask: Parameter::of((1_u32 << 28) | ((1 << config.address_bits()) - 1)),
+            turn: Pick::new(config.lanes),
             packet_mask: Parameter::ones(config.address_bits() - 8),
             ..Self::default()
         }
@@ -89,112 +101,130 @@ impl Logic for Planner {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(
-            self,
-            clock,
-            begun,
-            finished,
-            holds_one,
-            holds_two,
-            just_planned
+            self, clock, begun, finished, holds_one, holds_two, state, lane
         );
-        dff_setup!(self, clock, chosen, lane, lane_set, served);
+        dff_setup!(self, clock, next_base, next_size, next_empty, next_packet);
         dff_setup!(
-            self, clock, valid, burst_lane, base, packet, last_byte, last, empty, continues
+            self, clock, valid, burst_lane, base, packet, last_byte, last
         );
-        clock!(self, clock, bases, last_bytes, packets);
-        self.bases.write_enable.next = self.start.val();
-        self.bases.write_address.next = self.start_lane.val();
-        self.bases.write_data.next = self.address.val();
-        self.last_bytes.write_enable.next = self.start.val();
-        self.last_bytes.write_address.next = self.start_lane.val();
-        self.last_bytes.write_data.next = (self.size.val() - 1) & self.address_mask.val();
-
-        // Choose a lane. What the last plan did to its lane is counted here, a cycle late.
-        self.done.next = self.finished.q.val();
-        if self.last.q.val() {
-            self.done.next = self.finished.q.val() | self.just_planned.q.val();
+        dff_setup!(self, clock, is_empty, continues);
+        clock!(self, clock, slots, packets);
+        self.slots.write_enable.next = self.start.val();
+        self.slots.write_address.next = self.start_lane.val();
+        self.slots.write_data.next = self.start_slot.val();
+        self.slots.read_address.next = self.lane.q.val();
+        self.fetch.slot.next = self.slots.read_data.val();
+        self.fetch.tvalid.next = self.state.q.val() == State::Fetching;
+        self.packets.read_address.next = self.lane.q.val();
+        self.has_begun.next = self.begun.q.val().get_bit(self.lane.q.val().index());
+        if self.fetch.tvalid.val() {
+            self.next_base.d.next = self.address.val();
+            self.next_size.d.next = self.size.val();
+            self.next_empty.d.next = self.empty.val();
+            self.next_packet.d.next = self.packets.read_data.val() & self.packet_mask.val();
         }
-        self.eligible.next = self.in_use.val()
-            & !self.done.val()
-            & !self.holds_two.q.val()
-            & !(self.holds_one.q.val() & self.just_planned.q.val());
-        self.turn.lanes.next = self.eligible.val();
-        if (self.eligible.val() & !self.served.q.val()).any() {
-            self.turn.lanes.next = self.eligible.val() & !self.served.q.val();
-        }
-        self.planning.next = self.chosen.q.val()
-            && !self.spilled.val()
-            && (!self.valid.q.val() || self.burst.tready.val());
-        if self.chosen.q.val() {
-            self.chosen.d.next = !self.planning.val();
-        } else if self.eligible.val().any() {
-            self.chosen.d.next = true;
-            self.lane.d.next = self.turn.lane.val();
-            self.lane_set.d.next = self.turn.only.val();
+        if self.fetch.tvalid.val() && !self.has_begun.val() {
+            self.next_packet.d.next = 0.into();
         }
 
-        // One adder counts a packet as planned, or takes off those that a spill discards.
-        self.row.next = self.lane.q.val();
+        self.eligible.next = self.in_use.val() & !self.finished.q.val() & !self.holds_two.q.val();
+        self.favoured.next = self.eligible.val() & (!bits::<8>(1) << self.burst_lane.q.val());
+        self.turn.set.next = bit_cast::<16, 8>(self.eligible.val());
+        if self.favoured.val().any() {
+            self.turn.set.next = bit_cast::<16, 8>(self.favoured.val());
+        }
+        self.planning.next = false;
+        self.counted.next = false;
+        self.at_rest.next = !self.drained.val().any();
+        match self.state.q.val() {
+            State::Choosing => {
+                if self.spilled.val() || self.eligible.val().any() {
+                    self.at_rest.next = false;
+                    self.state.d.next = State::Fetching;
+                    self.lane.d.next = self.turn.lowest.val().get_bits::<3>(0);
+                }
+                if self.spilled.val() {
+                    self.lane.d.next = self.spilled_lane.val();
+                }
+            }
+            State::Fetching => {
+                // Only a spill fetches a lane that can have no turn.
+                if !self.eligible.val().get_bit(self.lane.q.val().index()) {
+                    self.state.d.next = State::Counting;
+                } else if self.fetch.tready.val() {
+                    self.state.d.next = State::Planning;
+                }
+            }
+            State::Planning => {
+                self.planning.next = !self.valid.q.val() || self.burst.tready.val();
+                self.at_rest.next = self.at_rest.val() && self.valid.q.val();
+                if self.planning.val() {
+                    self.state.d.next = State::Choosing;
+                }
+            }
+            State::Counting => {
+                self.counted.next = self.spilled.val();
+                if !self.spilled.val() {
+                    self.at_rest.next = false;
+                    self.state.d.next = State::Choosing;
+                }
+            }
+        }
+
+        // One adder counts a packet as planned, or takes off the one or two that a spill discards.
         self.step.next = 1.into();
-        if self.spilled.val() {
-            self.row.next = self.spilled_lane.val();
-            self.step.next = (!bits::<20>(1)).replace_bit(
+        if self.state.q.val() == State::Counting {
+            self.step.next = (!bits::<21>(0)).replace_bit(
                 0,
-                !self
-                    .holds_two
-                    .q
-                    .val()
-                    .get_bit(self.spilled_lane.val().index()),
+                !self.holds_two.q.val().get_bit(self.lane.q.val().index()),
             );
         }
-        self.packets.read_address.next = self.row.val();
-        self.count.next = 0.into();
-        if self.spilled.val() || (self.begun.q.val() & self.lane_set.q.val()).any() {
-            self.count.next = self.packets.read_data.val() & self.packet_mask.val();
-        }
-        self.packets_sent.next = (self.count.val() + self.step.val()) & self.packet_mask.val();
+        self.sum.next = bit_cast::<21, 20>(self.next_packet.q.val()) + self.step.val();
+        self.packets_sent.next = self.sum.val().get_bits::<20>(0) & self.packet_mask.val();
         self.packets.write_enable.next = self.planning.val();
         self.packets.write_address.next = self.lane.q.val();
         self.packets.write_data.next = self.packets_sent.val();
 
-        // Plan its next packet.
-        self.bases.read_address.next = self.lane.q.val();
-        self.last_bytes.read_address.next = self.lane.q.val();
+        // The packets so far cover the size, whose low byte counts only as being zero or not.
+        self.is_last.next = (bit_cast::<22, 21>(self.sum.val()) << 1)
+            >= self
+                .next_size
+                .q
+                .val()
+                .get_bits::<22>(7)
+                .replace_bit(0, self.next_size.q.val().get_bits::<8>(0).any());
         self.valid.d.next = self.planning.val() || (self.valid.q.val() && !self.burst.tready.val());
         self.planned.next = 0.into();
         if self.planning.val() {
-            self.planned.next = self.lane_set.q.val() & self.all_lanes.val();
+            self.planned.next = bits::<8>(1) << self.lane.q.val();
             self.burst_lane.d.next = self.lane.q.val();
-            self.base.d.next = self.bases.read_data.val();
-            self.packet.d.next = self.count.val();
-            self.last_byte.d.next = self.last_bytes.read_data.val().get_bits::<8>(0);
-            self.empty.d.next = self.last_bytes.read_data.val().get_bit(28);
-            self.last.d.next = self.last_bytes.read_data.val().get_bit(28)
-                || self.count.val() == self.last_bytes.read_data.val().get_bits::<20>(8);
-            self.continues.d.next = self.lane.q.val() == self.burst_lane.q.val()
-                && (self.begun.q.val() & self.lane_set.q.val()).any();
-            self.served.d.next = self.served.q.val() | self.planned.val();
-            if (self.served.q.val() & self.planned.val()).any() {
-                self.served.d.next = self.planned.val();
-            }
+            self.base.d.next = self.next_base.q.val();
+            self.packet.d.next = self.next_packet.q.val();
+            self.is_empty.d.next = self.next_empty.q.val();
+            self.last.d.next = self.is_last.val();
+            self.last_byte.d.next = self.next_size.q.val().get_bits::<8>(0) - 1;
+            self.continues.d.next =
+                self.has_begun.val() && self.lane.q.val() == self.burst_lane.q.val();
         }
-        self.just_planned.d.next = self.planned.val();
+        if self.planning.val() && !self.is_last.val() {
+            self.last_byte.d.next = 255.into();
+        }
         self.burst.tvalid.next = self.valid.q.val();
         self.burst.lane.next = self.burst_lane.q.val();
         self.burst.base.next = self.base.q.val();
         self.burst.packet.next = self.packet.q.val();
+        self.burst.last_byte.next = self.last_byte.q.val();
         self.burst.last.next = self.last.q.val();
-        self.burst.empty.next = self.empty.q.val();
+        self.burst.empty.next = self.is_empty.q.val();
         self.burst.continues.next = self.continues.q.val();
-        self.burst.last_byte.next = 255.into();
-        if self.last.q.val() {
-            self.burst.last_byte.next = self.last_byte.q.val();
-        }
 
-        self.gained.next = self.just_planned.q.val() & !self.drained.val();
-        self.lost.next = self.drained.val() & !self.just_planned.q.val();
-        self.begun.d.next = self.in_use.val() & (self.begun.q.val() | self.just_planned.q.val());
-        self.finished.d.next = self.in_use.val() & self.done.val();
+        self.begun.d.next = self.in_use.val() & (self.begun.q.val() | self.planned.val());
+        self.finished.d.next = self.in_use.val() & self.finished.q.val();
+        if self.is_last.val() {
+            self.finished.d.next = self.in_use.val() & (self.finished.q.val() | self.planned.val());
+        }
+        self.gained.next = self.planned.val() & !self.drained.val();
+        self.lost.next = self.drained.val() & !self.planned.val();
         self.holds_one.d.next = self.in_use.val()
             & (self.gained.val()
                 | self.holds_two.q.val()
@@ -202,9 +232,5 @@ impl Logic for Planner {
         self.holds_two.d.next = self.in_use.val()
             & ((self.holds_one.q.val() & self.gained.val())
                 | (self.holds_two.q.val() & !self.lost.val()));
-
-        self.at_rest.next = !(self.just_planned.q.val() | self.drained.val()).any()
-            && (self.chosen.q.val() || !self.eligible.val().any())
-            && (!self.chosen.q.val() || self.spilled.val() || self.valid.q.val());
     }
 }

@@ -5,8 +5,8 @@
 //! is read.
 
 use super::funnel::Funnel;
+use super::ring::Ring;
 use super::streams::BurstIn;
-use crate::cells::Fifo;
 use crate::memory::ReadClient;
 use crate::mpe::ports::SendDataOut;
 use crate::prelude::*;
@@ -68,8 +68,10 @@ pub(super) struct Reader {
     earlier: Reg<Bits<32>>,
     funnel: Funnel,
     /// Takes the words in flight when the MPE stalls.
-    landed: Fifo<40>,
+    landed: Ring<40>,
+    crowded: Reg<Bit>,
 
+    quarters: Signal<Local, Bits<2>>,
     offset: Signal<Local, Bits<2>>,
     tail: Signal<Local, Bits<2>>,
     advance: Signal<Local, Bit>,
@@ -85,18 +87,31 @@ pub(super) struct Reader {
     sum: Signal<Local, Bits<27>>,
 }
 
+impl Reader {
+    pub(super) fn new() -> Self {
+        Self {
+            landed: Ring::new(16),
+            ..Self::default()
+        }
+    }
+}
+
 impl Logic for Reader {
     verilog_module!("dma_reader", "Reads and aligns the payloads of sends.");
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, word, primed, asking, address, earlier);
+        dff_setup!(self, clock, word, primed, asking, address, earlier, crowded);
         clock!(self, clock, landed);
         self.offset.next = self.burst.base.val().get_bits::<2>(0);
         self.tail.next = self.burst.last_byte.val().get_bits::<2>(0);
         self.advance.next = !self.asking.q.val() || self.ram.read_ready.val();
-        // Half of the queue is ample for what is in flight, and the other half hides the restart.
-        self.stepping.next = self.burst.tvalid.val() && !self.landed.level.val().get_bit(3);
+        // Stepping stops at 5 to 8 words, enough to hide its restart. Four more may be in flight,
+        // and up to 12 words this difference does not wrap.
+        self.quarters.next =
+            self.landed.tail.val().get_bits::<2>(2) - self.landed.head.val().get_bits::<2>(2);
+        self.crowded.d.next = self.quarters.val().get_bit(1);
+        self.stepping.next = self.burst.tvalid.val() && !self.crowded.q.val();
         self.priming.next = self.offset.val().any()
             && !self.primed.q.val()
             && !self.burst.continues.val()
@@ -164,18 +179,19 @@ impl Logic for Reader {
         self.funnel.earlier.next = self.earlier.q.val();
         self.funnel.later.next = self.ram.read_data.val();
         self.funnel.carried.next = self.notes[2].held_carried.val();
-        self.landed.write.next = self.notes[2].held_gives.val();
-        self.landed.write_data.next = (bit_cast::<40, 8>(self.notes[2].held_side.val()) << 32)
+        self.landed.push.next = self.notes[2].held_gives.val();
+        self.landed.newest.next = (bit_cast::<40, 8>(self.notes[2].held_side.val()) << 32)
             | bit_cast::<40, 32>(self.funnel.word.val());
 
-        self.landed.read.next = self.data.tready.val();
+        self.landed.pop.next = self.data.tready.val() && !self.landed.empty.val();
         self.data.tvalid.next = !self.landed.empty.val();
-        self.data.tdata.next = self.landed.read_data.val().get_bits::<32>(0);
-        self.data.tkeep.next = self.landed.read_data.val().get_bits::<4>(32);
-        self.data.tlast.next = self.landed.read_data.val().get_bit(36);
-        self.data.tid.next = self.landed.read_data.val().get_bits::<3>(37);
+        self.data.tdata.next = self.landed.oldest.val().get_bits::<32>(0);
+        self.data.tkeep.next = self.landed.oldest.val().get_bits::<4>(32);
+        self.data.tlast.next = self.landed.oldest.val().get_bit(36);
+        self.data.tid.next = self.landed.oldest.val().get_bits::<3>(37);
 
         self.at_rest.next = !self.stepping.val()
+            && self.crowded.q.val() == self.quarters.val().get_bit(1)
             && !self.asking.q.val()
             && !self.notes[0].held_gives.val()
             && !self.notes[1].held_gives.val()

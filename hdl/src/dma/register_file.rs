@@ -57,8 +57,8 @@ pub(super) struct RegisterFile {
 
 impl RegisterFile {
     pub(super) fn new(config: &DmaConfig) -> Self {
-        let limits = limits::SENDS.put(config.queue_depth() as u32)
-            | limits::RECEIVES.put(config.lanes as u32);
+        let limits =
+            limits::SENDS.put(config.slots() as u32) | limits::RECEIVES.put(config.lanes as u32);
         Self {
             limits: Parameter::of(limits as usize),
             ..Self::default()

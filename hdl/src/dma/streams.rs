@@ -17,26 +17,28 @@ const _: () = assert!(MAX_MEMORY_SIZE == 1 << 28 && PACKET_BYTES == 1 << 8 && MA
 pub(super) type Address = Bits<28>;
 /// A number of bytes, up to the whole RAM.
 pub(super) type Size = Bits<29>;
-/// A row of a table: a lane's number, or [`SPARE_SLOT`].
-pub(super) type Slot = Bits<4>;
-/// The row of a request that has no lane: a take, or a faulty send.
-pub(super) const SPARE_SLOT: usize = MAX_LANES;
+/// Where an outstanding request is kept.
+pub(super) type Slot = Bits<5>;
 
 stream! {
-    /// Descriptors that have been checked.
+    /// Asks the table for a descriptor, which it shows in the cycle of the handshake.
+    FetchOut "FetchOut" -> FetchIn "FetchIn" {
+        /// Which.
+        slot: Slot,
+    }
+}
+
+stream! {
+    /// Sound descriptors, as far as the MPE needs them.
     DescriptorOut "DescriptorOut" -> DescriptorIn "DescriptorIn" {
+        /// Its slot.
+        slot: Slot,
         /// A `head` word.
         head: Bits<32>,
-        /// Where the data is.
-        address: Address,
-        /// Its length, or a receive's capacity.
+        /// A send's length, or a receive's capacity.
         size: Size,
         /// A `key` or `ticket` word.
         key: Bits<32>,
-        /// A receive's lane.
-        lane: Lane,
-        /// The `Outcome` of a faulty descriptor, and otherwise zero.
-        fault: Bits<5>,
     }
 }
 
@@ -61,16 +63,24 @@ stream! {
 }
 
 stream! {
-    /// What is to become an event.
+    /// What is to become an event that ends no request.
+    NoticeOut "NoticeOut" -> NoticeIn "NoticeIn" {
+        /// An `Outcome`.
+        outcome: Bits<5>,
+        /// A send's ID, or a rank.
+        subject: Bits<16>,
+    }
+}
+
+stream! {
+    /// The ends of requests, which are to become events.
     ReportOut "ReportOut" -> ReportIn "ReportIn" {
+        /// The request.
+        slot: Slot,
         /// An `Outcome`.
         outcome: Bits<5>,
         /// The message was longer than the receive.
         truncated: Bit,
-        /// `subject` is a slot, where the event's details stay until it is read.
-        slotted: Bit,
-        /// A slot, a send's ID or a rank.
-        subject: Bits<16>,
         /// For `EventBytes`.
         bytes: Bits<32>,
     }

@@ -1,13 +1,13 @@
 //! Aligns the payloads of receives, writes them to RAM, and reports each receive's end.
 //!
 //! It takes a word a cycle while they are of one lane, and writes it two cycles later. A run of
-//! words is followed by an empty one of its own, which flushes the bytes carried over: so a lane
-//! keeps nothing but a count. A receive is reported three cycles after its last word, or four if
-//! that flush writes. Bytes for a lane that is not open, or beyond its size, are dropped.
+//! words is followed by an empty one of its own, which flushes the bytes carried over: so between
+//! runs a lane keeps nothing but a count. A receive is reported three cycles after its last word,
+//! or four if that flush writes. Bytes for a lane that is not open, or beyond its size, are dropped.
 
 use super::DmaConfig;
 use super::funnel::Funnel;
-use super::streams::{Address, ReportOut, Size};
+use super::streams::{Address, FetchOut, ReportOut, Size};
 use crate::memory::WriteClient;
 use crate::mpe::ports::{Lane, Lanes, ReceiveDataIn};
 use crate::prelude::*;
@@ -15,31 +15,35 @@ use crate::prelude::*;
 #[derive(LogicBlock, Default)]
 pub(super) struct Writer {
     pub(super) clock: Signal<In, Domain>,
-    /// Gives a buffer to a lane that has none. It has it until its last word.
-    pub(super) open: Signal<In, Bit>,
-    pub(super) open_lane: Signal<In, Lane>,
+    /// The table has a sound descriptor for this lane, which is open until its last word.
+    pub(super) open: Signal<In, Lanes>,
+    pub(super) fetch: FetchOut,
+    /// From the table.
     pub(super) address: Signal<In, Address>,
     pub(super) size: Signal<In, Size>,
     pub(super) data: ReceiveDataIn,
     pub(super) ram: WriteClient,
     pub(super) report: ReportOut,
-    /// But for what is opened or reported.
+    /// But for what is opened, fetched or reported.
     pub(super) at_rest: Signal<Out, Bit>,
 
-    bases: LutRam<28, 3>,
-    sizes: LutRam<29, 3>,
-    /// The whole words written, in the lanes that have `begun`.
-    counts: LutRam<27, 3>,
-    /// The bytes of the partial word, in the lanes that it has `closed`.
-    tails: LutRam<2, 3>,
     opened: Reg<Lanes>,
+    /// The bytes written before the present run, in the lanes that have `begun`.
+    counts: LutRam<29, 3>,
     begun: Reg<Lanes>,
-    closed: Reg<Lanes>,
+
+    /// The present run.
+    lane: Reg<Lane>,
+    is_open: Reg<Bit>,
+    base: Reg<Address>,
+    capacity: Reg<Size>,
+    whole_words: Reg<Bits<27>>,
+    /// The bytes of a partial word, after which no more count.
+    tail: Reg<Bits<2>>,
 
     /// The first stage holds a word from the MPE, or a flush.
     has_word: Reg<Bit>,
     flushing: Reg<Bit>,
-    lane: Reg<Lane>,
     word: Reg<Bits<32>>,
     keep: Reg<Bits<4>>,
     last: Reg<Bit>,
@@ -54,39 +58,32 @@ pub(super) struct Writer {
     write_data: Reg<Bits<32>>,
     strobe: Reg<Bits<4>>,
     ended: Reg<Bit>,
-    ended_lane: Reg<Lane>,
-    ended_outcome: Reg<Bits<5>>,
-    ended_truncated: Reg<Bit>,
-    ended_words: Reg<Bits<27>>,
-    ended_tail: Reg<Bits<2>>,
 
     advance: Signal<Local, Bit>,
-    accepts: Signal<Local, Bit>,
-    is_open: Signal<Local, Bit>,
-    is_closed: Signal<Local, Bit>,
+    same_lane: Signal<Local, Bit>,
     ending: Signal<Local, Bit>,
-    count: Signal<Local, Bits<27>>,
+    between_runs: Signal<Local, Bit>,
+    accepts: Signal<Local, Bit>,
+    loading: Signal<Local, Bit>,
+    next_words: Signal<Local, Bits<27>>,
+    next_tail: Signal<Local, Bits<2>>,
     allowed: Signal<Local, Bits<4>>,
     kept: Signal<Local, Bits<4>>,
+    count: Signal<Local, Size>,
     both_keeps: Signal<Local, Bits<8>>,
-    offset: Signal<Local, Bits<2>>,
     /// The terms of the address, each above a bit that makes the carry in.
     first_word: Signal<Local, Bits<27>>,
     words_on: Signal<Local, Bits<27>>,
     sum: Signal<Local, Bits<27>>,
-    this_lane: Signal<Local, Lanes>,
+    flushed: Signal<Local, Lanes>,
     still_open: Signal<Local, Lanes>,
-    now_begun: Signal<Local, Lanes>,
-    now_closed: Signal<Local, Lanes>,
-    all_lanes: Parameter<Lanes>,
-    count_mask: Parameter<Bits<27>>,
+    word_mask: Parameter<Bits<27>>,
 }
 
 impl Writer {
     pub(super) fn new(config: &DmaConfig) -> Self {
         Self {
-            all_lanes: Parameter::ones(config.lanes),
-            count_mask: Parameter::ones(config.address_bits() - 1),
+            word_mask: Parameter::ones(config.address_bits() - 1),
             ..Self::default()
         }
     }
@@ -97,125 +94,119 @@ impl Logic for Writer {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, opened, begun, closed, earlier, earlier_keep);
-        dff_setup!(
-            self, clock, has_word, flushing, lane, word, keep, last, outcome, truncated
-        );
+        dff_setup!(self, clock, opened, begun, lane, is_open, base, capacity);
         dff_setup!(
             self,
             clock,
-            write_address,
-            write_data,
-            strobe,
-            ended,
-            ended_lane
+            whole_words,
+            tail,
+            has_word,
+            flushing,
+            word,
+            keep,
+            last
         );
-        dff_setup!(
-            self,
-            clock,
-            ended_outcome,
-            ended_truncated,
-            ended_words,
-            ended_tail
-        );
-        clock!(self, clock, bases, sizes, counts, tails);
-        self.bases.write_enable.next = self.open.val();
-        self.bases.write_address.next = self.open_lane.val();
-        self.bases.write_data.next = self.address.val();
-        self.sizes.write_enable.next = self.open.val();
-        self.sizes.write_address.next = self.open_lane.val();
-        self.sizes.write_data.next = self.size.val();
-
-        // Take a word, or flush.
+        dff_setup!(self, clock, outcome, truncated, earlier, earlier_keep);
+        dff_setup!(self, clock, write_address, write_data, strobe, ended);
+        clock!(self, clock, counts);
         self.ram.write_valid.next = self.strobe.q.val().any();
         self.advance.next =
             !self.ended.q.val() && (!self.ram.write_valid.val() || self.ram.write_ready.val());
-        self.data.tready.next = self.advance.val()
-            && (!self.has_word.q.val()
-                || (!self.last.q.val() && self.data.tid.val() == self.lane.q.val()));
-        self.accepts.next = self.data.tvalid.val() && self.data.tready.val();
-        if self.advance.val() {
-            self.has_word.d.next = self.accepts.val();
-            self.flushing.d.next = self.has_word.q.val() && !self.accepts.val();
-            self.keep.d.next = 0.into();
-            self.word.d.next = self.data.tdata.val();
+
+        // Cut the word to what the buffer has left.
+        self.allowed.next = 15.into();
+        if !self.is_open.q.val() || self.tail.q.val().any() {
+            self.allowed.next = 0.into();
+        } else if self.whole_words.q.val() == self.capacity.q.val().get_bits::<27>(2) {
+            self.allowed.next = !(bits::<4>(15) << self.capacity.q.val().get_bits::<2>(0));
         }
+        self.kept.next = self.keep.q.val() & self.allowed.val();
+        self.count.next = (bit_cast::<29, 27>(self.whole_words.q.val()) << 2)
+            | bit_cast::<29, 2>(self.tail.q.val());
+
+        // Take the next word, or flush. A receive's state must stand until it is reported.
+        self.ending.next = self.flushing.q.val() && self.last.q.val() && self.is_open.q.val();
+        self.between_runs.next =
+            !self.has_word.q.val() && !self.ending.val() && !self.ended.q.val();
+        self.same_lane.next = self.data.tid.val() == self.lane.q.val();
+        self.fetch.tvalid.next = self.data.tvalid.val() && self.between_runs.val();
+        self.fetch.slot.next = bit_cast::<5, 3>(self.data.tid.val());
+        self.data.tready.next = self.advance.val()
+            && ((self.between_runs.val() && self.fetch.tready.val())
+                || (self.has_word.q.val() && !self.last.q.val() && self.same_lane.val()));
+        if self.advance.val() {
+            self.has_word.d.next = false;
+            self.flushing.d.next = self.has_word.q.val();
+            self.keep.d.next = 0.into();
+        }
+        self.accepts.next = self.data.tvalid.val() && self.data.tready.val();
         if self.accepts.val() {
-            self.lane.d.next = self.data.tid.val();
-            self.keep.d.next = self.data.tkeep.val();
+            self.has_word.d.next = true;
+            self.flushing.d.next = false;
+            self.word.d.next = self.data.tdata.val();
+            // Whatever comes, only the lowest bytes count.
+            self.keep.d.next = self.data.tkeep.val()
+                & ((self.data.tkeep.val() << 1) | 1)
+                & ((self.data.tkeep.val() << 2) | 3)
+                & ((self.data.tkeep.val() << 3) | 7);
             self.last.d.next = self.data.tlast.val();
             self.outcome.d.next = self.data.outcome.val();
             self.truncated.d.next = self.data.truncated.val();
+            if !self.has_word.q.val() {
+                self.lane.d.next = self.data.tid.val();
+                self.is_open.d.next = self.opened.q.val().get_bit(self.data.tid.val().index());
+                self.base.d.next = self.address.val();
+                self.capacity.d.next = self.size.val();
+            }
         }
 
-        // Cut it to what the buffer has left.
-        self.bases.read_address.next = self.lane.q.val();
-        self.sizes.read_address.next = self.lane.q.val();
-        self.counts.read_address.next = self.lane.q.val();
-        self.tails.read_address.next = self.lane.q.val();
-        self.is_open.next = self.opened.q.val().get_bit(self.lane.q.val().index());
-        self.is_closed.next = self.closed.q.val().get_bit(self.lane.q.val().index());
-        self.count.next = 0.into();
-        if self.begun.q.val().get_bit(self.lane.q.val().index()) {
-            self.count.next = self.counts.read_data.val() & self.count_mask.val();
+        // Count it, or load the count of a new run, unless a flush of that lane has yet to store it.
+        self.counts.read_address.next = self.data.tid.val();
+        self.loading.next = self.accepts.val()
+            && !self.has_word.q.val()
+            && !(self.flushing.q.val() && self.same_lane.val());
+        self.next_words.next = self.counts.read_data.val().get_bits::<27>(2);
+        self.next_tail.next = self.counts.read_data.val().get_bits::<2>(0);
+        if self.has_word.q.val() {
+            self.next_words.next = self.whole_words.q.val() + 1;
+            self.next_tail.next = bits::<2>(0)
+                .replace_bit(1, self.kept.val().get_bit(1) && !self.kept.val().get_bit(3))
+                .replace_bit(0, self.kept.val().xor());
         }
-        self.allowed.next = 15.into();
-        if !self.is_open.val() || self.is_closed.val() {
-            self.allowed.next = 0.into();
-        } else if self.count.val() == self.sizes.read_data.val().get_bits::<27>(2) {
-            self.allowed.next = !(bits::<4>(15) << self.sizes.read_data.val().get_bits::<2>(0));
+        if self.loading.val() || (self.advance.val() && self.kept.val().get_bit(3)) {
+            self.whole_words.d.next = self.next_words.val() & self.word_mask.val();
         }
-        self.kept.next = self.keep.q.val() & self.allowed.val();
-
-        // Count it.
-        self.counts.write_enable.next = self.advance.val() && self.kept.val().get_bit(3);
+        if self.loading.val() || (self.advance.val() && self.kept.val().get_bit(0)) {
+            self.tail.d.next = self.next_tail.val();
+        }
+        if self.loading.val() && !self.begun.q.val().get_bit(self.data.tid.val().index()) {
+            self.whole_words.d.next = 0.into();
+            self.tail.d.next = 0.into();
+        }
+        self.counts.write_enable.next = self.flushing.q.val();
         self.counts.write_address.next = self.lane.q.val();
-        self.counts.write_data.next = (self.count.val() + 1) & self.count_mask.val();
-        self.tails.write_enable.next = self.advance.val() && !self.is_closed.val();
-        self.tails.write_address.next = self.lane.q.val();
-        self.tails.write_data.next = bits::<2>(0)
-            .replace_bit(1, self.kept.val().get_bit(1))
-            .replace_bit(0, self.kept.val().get_bits::<3>(0).xor());
-        self.ending.next = self.flushing.q.val() && self.last.q.val() && self.is_open.val();
-        self.this_lane.next = bits::<8>(1) << self.lane.q.val();
+        self.counts.write_data.next = self.count.val();
+        self.flushed.next = 0.into();
+        if self.flushing.q.val() && self.is_open.q.val() {
+            self.flushed.next = bits::<8>(1) << self.lane.q.val();
+        }
         self.still_open.next = self.opened.q.val();
-        self.now_begun.next = self.begun.q.val();
-        self.now_closed.next = self.closed.q.val();
-        if self.advance.val() {
-            if self.ending.val() {
-                self.still_open.next = self.opened.q.val() & !self.this_lane.val();
-            }
-            if self.kept.val().get_bit(3) {
-                self.now_begun.next = self.begun.q.val() | self.this_lane.val();
-            } else if self.kept.val().any() {
-                self.now_closed.next = self.closed.q.val() | self.this_lane.val();
-            }
+        if self.last.q.val() {
+            self.still_open.next = self.opened.q.val() & !self.flushed.val();
         }
-        self.begun.d.next = self.now_begun.val() & self.opened.q.val();
-        self.closed.d.next = self.now_closed.val() & self.opened.q.val();
-        if self.open.val() {
-            self.still_open.next = self
-                .still_open
-                .val()
-                .replace_bit(self.open_lane.val().index(), true);
-        }
-        self.opened.d.next = self.still_open.val() & self.all_lanes.val();
+        self.opened.d.next = self.still_open.val() | self.open.val();
+        self.begun.d.next = self.still_open.val() & (self.begun.q.val() | self.flushed.val());
 
-        // Place it. What a partial word carries over goes a word beyond the count.
-        // A lane that was never open has no base, and a shift by an unknown amount is unknown.
-        self.offset.next = 0.into();
-        if self.is_open.val() {
-            self.offset.next = self.bases.read_data.val().get_bits::<2>(0);
-        }
+        // Place it. What a partial word carries over goes a word beyond the whole ones.
         self.funnel.earlier.next = self.earlier.q.val();
         self.funnel.later.next = self.word.q.val();
-        self.funnel.carried.next = self.offset.val();
+        self.funnel.carried.next = self.base.q.val().get_bits::<2>(0);
         self.both_keeps.next = ((bit_cast::<8, 4>(self.kept.val()) << 4)
             | bit_cast::<8, 4>(self.earlier_keep.q.val()))
-            << self.offset.val();
-        self.first_word.next =
-            (bit_cast::<27, 26>(self.bases.read_data.val().get_bits::<26>(2)) << 1) | 1;
-        self.words_on.next = (self.count.val() << 1).replace_bit(0, self.is_closed.val());
+            << self.base.q.val().get_bits::<2>(0);
+        self.first_word.next = self.base.q.val().get_bits::<27>(1) | 1;
+        self.words_on.next =
+            (self.whole_words.q.val() << 1).replace_bit(0, self.tail.q.val().any());
         self.sum.next = self.first_word.val() + self.words_on.val();
         if self.advance.val() {
             self.earlier.d.next = self.word.q.val();
@@ -224,14 +215,6 @@ impl Logic for Writer {
             self.write_data.d.next = self.funnel.word.val();
             self.strobe.d.next = self.both_keeps.val().get_bits::<4>(4);
             self.ended.d.next = self.ending.val();
-            self.ended_lane.d.next = self.lane.q.val();
-            self.ended_outcome.d.next = self.outcome.q.val();
-            self.ended_truncated.d.next = self.truncated.q.val();
-            self.ended_words.d.next = self.count.val();
-            self.ended_tail.d.next = 0.into();
-            if self.is_closed.val() {
-                self.ended_tail.d.next = self.tails.read_data.val();
-            }
         } else if self.ram.write_valid.val() {
             if self.ram.write_ready.val() {
                 self.strobe.d.next = 0.into();
@@ -245,15 +228,12 @@ impl Logic for Writer {
         self.ram.write_strobe.next = self.strobe.q.val();
 
         self.report.tvalid.next = self.ended.q.val() && !self.ram.write_valid.val();
-        self.report.outcome.next = self.ended_outcome.q.val();
-        self.report.truncated.next = self.ended_truncated.q.val();
-        self.report.slotted.next = true;
-        self.report.subject.next = bit_cast::<16, 3>(self.ended_lane.q.val());
-        self.report.bytes.next = (bit_cast::<32, 27>(self.ended_words.q.val()) << 2)
-            | bit_cast::<32, 2>(self.ended_tail.q.val());
+        self.report.outcome.next = self.outcome.q.val();
+        self.report.truncated.next = self.truncated.q.val();
+        self.report.slot.next = bit_cast::<5, 3>(self.lane.q.val());
+        self.report.bytes.next = bit_cast::<32, 29>(self.count.val());
 
-        self.at_rest.next = !self.ram.write_valid.val()
-            && (self.ended.q.val()
-                || !(self.data.tvalid.val() || self.has_word.q.val() || self.flushing.q.val()));
+        self.at_rest.next =
+            !self.ram.write_valid.val() && !self.has_word.q.val() && !self.flushing.q.val();
     }
 }

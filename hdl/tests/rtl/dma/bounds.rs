@@ -1,22 +1,13 @@
 //! The DMA touches only what a descriptor names, whatever descriptor, MPE and RAM do.
 
 use fastrand::Rng;
-use rankwire_hdl::dma::{Dma, DmaConfig};
 use rankwire_protocol::codes::{Outcome, Register};
 use rankwire_protocol::dma::Descriptor;
 use rankwire_protocol::words::head;
 
 use super::lone::*;
 use super::processor::*;
-use crate::support::library;
 use crate::support::streams::PACES;
-
-/// Of default sizes, and with eight lanes and addresses no wider than its RAM needs.
-fn both_shapes() -> [Lone; 2] {
-    let (lanes, memory) = (8, RAM_BYTES as usize);
-    let narrow = library(Dma::new(&DmaConfig { lanes, memory }));
-    [Lone::new(1), Lone::of(&narrow, 2)]
-}
 
 #[test]
 fn a_faulty_descriptor_is_an_event_and_nothing_else() {
@@ -56,7 +47,7 @@ fn a_faulty_descriptor_is_an_event_and_nothing_else() {
         let unknown = flagged(send(1, 11, outside[0], 0), head::OPERATION.put(code));
         cases.push((unknown, Outcome::BadDescriptor));
     }
-    for mut dma in both_shapes() {
+    for mut dma in Lone::both_shapes() {
         dma.write(Register::WriteFloor, 1000);
         for &(descriptor, outcome) in &cases {
             dma.issue(descriptor);
@@ -75,7 +66,7 @@ fn a_faulty_descriptor_is_an_event_and_nothing_else() {
 
 #[test]
 fn ranges_at_the_very_limits_are_sound_and_an_empty_one_is_anywhere() {
-    for mut dma in both_shapes() {
+    for mut dma in Lone::both_shapes() {
         dma.write(Register::WriteFloor, 1000);
         for range in [(0, RAM_BYTES), (RAM_BYTES - 1, 1), (u32::MAX, 0)] {
             dma.issue(send(RANKS - 1, 1, range, 0));
@@ -96,8 +87,7 @@ fn ranges_at_the_very_limits_are_sound_and_an_empty_one_is_anywhere() {
 
 #[test]
 fn a_send_gives_its_bytes_and_reads_no_word_outside_them() {
-    for (seed, (ram_pace, accept)) in (0..).zip(PACES) {
-        let mut dma = Lone::new(seed);
+    for (mut dma, (ram_pace, accept)) in Lone::each_shape_with(PACES) {
         dma.ram_pace = ram_pace;
         dma.bench.sinks[SEND_DATA].pace = accept;
         for size in (0..10).chain(254..262).chain([511, 512]) {
@@ -124,8 +114,8 @@ fn a_send_gives_its_bytes_and_reads_no_word_outside_them() {
 
 #[test]
 fn a_lane_gets_two_packets_and_one_more_for_each_that_drains_and_a_spill_counts_those() {
-    for (size, drained) in [(5, 0), (256, 0), (300, 0), (300, 1), (4000, 0), (4000, 9)] {
-        let mut dma = Lone::new(1);
+    let cases = [(5, 0), (256, 0), (300, 0), (300, 1), (4000, 0), (4000, 9)];
+    for (mut dma, (size, drained)) in Lone::each_shape_with(cases) {
         dma.issue(send(1, 7, (1, size), 0));
         dma.settle();
         let lane = dma.taken(SEND_COMMANDS)[0][0];
@@ -156,8 +146,7 @@ fn post_at_random(dma: &mut Lone, rng: &mut Rng) -> Vec<(u64, u32, u32)> {
 #[test]
 fn words_of_several_lanes_land_in_place_however_they_interleave_and_stop_at_the_capacity() {
     let mut rng = Rng::with_seed(1);
-    for (offer, ram_pace) in PACES {
-        let mut dma = Lone::new(rng.u64(..));
+    for (mut dma, (offer, ram_pace)) in Lone::each_shape_with(PACES) {
         dma.bench.pace((offer, 1.0));
         dma.ram_pace = ram_pace;
         for _ in 0..25 {
@@ -196,6 +185,7 @@ fn the_last_byte_is_in_ram_when_the_event_can_be_read() {
     dma.ram_pace = 0.05;
     for address in 0..40 {
         dma.issue(receive(1, 1, (address, 4), 0));
+        dma.settle();
         dma.give(0, 1, 15, true);
         while dma.read(Register::Event) == 0 {
             assert!(dma.bench.model.cycles() < PATIENCE);
@@ -207,10 +197,11 @@ fn the_last_byte_is_in_ram_when_the_event_can_be_read() {
 #[test]
 fn an_mpe_that_sends_noise_writes_only_within_open_receives_and_ends_each_once() {
     let mut rng = Rng::with_seed(2);
-    for mut dma in both_shapes() {
+    for mut dma in Lone::both_shapes() {
         dma.ram_pace = 0.7;
         for _ in 0..40 {
             let posted = post_at_random(&mut dma, &mut rng);
+            dma.end_send(rng.u64(..8), Outcome::Spilled);
             for _ in 0..150 {
                 let keep = if rng.u8(..8) == 0 { rng.u64(..16) } else { 15 };
                 dma.give(rng.u64(..8), rng.u32(..), keep, rng.u8(..20) == 0);

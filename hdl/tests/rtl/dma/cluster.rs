@@ -10,6 +10,8 @@ use rankwire_hdl::mpe::{Mpe, MpeConfig};
 use rankwire_hdl::network::Crossbar;
 use rankwire_hdl::prelude::*;
 use rankwire_hdl::stream::LinkOut;
+use rankwire_protocol::codes::Register;
+use rankwire_protocol::words::status;
 use rankwire_sim::verilated::{Library, Model, Port};
 
 use super::processor::{Bus, PATIENCE, Processor};
@@ -121,7 +123,7 @@ impl Logic for Bench {
 
 pub(super) struct Cluster {
     pub(super) model: Model,
-    pub(super) rng: Rng,
+    rng: Rng,
     /// How likely each port of each RAM is to stall in a cycle.
     pub(super) stalls: f32,
     /// What each RAM must come to hold.
@@ -155,7 +157,7 @@ impl Cluster {
         let mut rng = Rng::with_seed(seed);
         model.set("ranks", RANKS as u64);
         model.set("memory_size", RAM_BYTES.into());
-        let expected = std::array::from_fn(|rank| {
+        for rank in 0..RANKS {
             let mut bytes = vec![0; RAM_BYTES as usize];
             rng.fill(&mut bytes);
             let handle = model
@@ -164,17 +166,25 @@ impl Cluster {
             model.call("ram_load", &[handle, 0], &mut bytes).unwrap();
             model.set(&*format!("handle_{rank}"), handle);
             model.set(&*format!("rank_{rank}"), rank as u64);
-            bytes
-        });
-        model.reset();
-        Self {
+        }
+        let mut cluster = Self {
             buses: std::array::from_fn(|rank| Bus::new(&model, &format!("_{rank}"))),
             watched: ["at_rest", "active", "interrupts", "malformed"].map(|name| model.port(name)),
             model,
             rng,
             stalls: 0.0,
-            expected,
+            expected: Default::default(),
             rested: None,
+        };
+        cluster.reset();
+        cluster
+    }
+
+    /// Raises each rank's interrupt while an event waits, so that one which ends a rest is seen.
+    fn watch_events(&mut self) {
+        for rank in 0..RANKS {
+            self.rank(rank)
+                .write(Register::InterruptEnable, status::EVENT.flag(true));
         }
     }
 
@@ -221,6 +231,7 @@ impl Cluster {
         self.model.reset();
         self.rested = None;
         self.expected = std::array::from_fn(|rank| self.dump(rank));
+        self.watch_events();
     }
 
     /// Notes that these bytes are to be copied, between places given as rank and address.
@@ -243,10 +254,8 @@ impl Cluster {
     pub(super) fn finish(&mut self) {
         self.settle();
         for rank in 0..RANKS {
-            let status = self
-                .rank(rank)
-                .read(rankwire_protocol::codes::Register::Status);
-            let settled = rankwire_protocol::words::status::SETTLED.flag(true);
+            let status = self.rank(rank).read(Register::Status);
+            let settled = status::SETTLED.flag(true);
             assert_eq!(status, settled, "the status of rank {rank}");
             let (found, expected) = (self.dump(rank), &self.expected[rank]);
             if found != *expected {

@@ -45,7 +45,25 @@ impl Lone {
         Self::of(&LIBRARY, seed)
     }
 
-    pub(super) fn of(library: &Library, seed: u64) -> Self {
+    /// Of default sizes, and with eight lanes and addresses no wider than its RAM needs.
+    pub(super) fn both_shapes() -> [Self; 2] {
+        static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+            let (lanes, memory) = (8, RAM_BYTES as usize);
+            library(Dma::new(&DmaConfig { lanes, memory }))
+        });
+        [Self::new(1), Self::of(&LIBRARY, 2)]
+    }
+
+    /// A fresh DMA of each shape for each case.
+    pub(super) fn each_shape_with<T: Copy>(
+        cases: impl IntoIterator<Item = T>,
+    ) -> impl Iterator<Item = (Self, T)> {
+        cases
+            .into_iter()
+            .flat_map(|case| Self::both_shapes().map(|dma| (dma, case)))
+    }
+
+    fn of(library: &Library, seed: u64) -> Self {
         let mut model = library.instantiate_random(seed);
         model.set("ranks", RANKS as u64);
         model.set("memory_size", RAM_BYTES.into());

@@ -31,39 +31,50 @@ fn registers_that_are_only_written_read_as_zero() {
 
 #[test]
 fn descriptors_may_come_in_every_cycle_up_to_the_limits_and_keep_their_order() {
-    let mut dma = Lone::new(1);
-    dma.bench.pace((1.0, 0.0));
-    dma.issue(send(1, 1, (0, 0), 0));
-    (1..8).for_each(|key| dma.write(Register::Key, key));
-    dma.issue(receive(1, 2, (0, 9), 0));
-    (1..4).for_each(|key| dma.write(Register::Key, key));
-    dma.issue(take(3));
-    dma.settle();
-    assert!(!dma.status(status::OVERRUN));
-
-    // The receives pass the sends, which want lanes.
-    dma.bench.pace((1.0, 1.0));
-    dma.settle();
-    let operations = dma.taken(RECEIVE_COMMANDS).into_iter().map(|c| c[1] as u32);
-    let (post, take) = (Operation::Receive.code(), Operation::Take.code());
-    assert!(operations.eq([post, post, post, post, take]));
-    assert!(dma.bench.model.is_high("mpe_spill"));
-    for first in [0, 4] {
-        let commands = dma.taken(SEND_COMMANDS);
-        assert!(commands.iter().map(|c| c[3]).eq(first..first + 4));
-        commands
-            .iter()
-            .for_each(|c| dma.end_send(c[0], Outcome::Sent));
+    for (mut dma, lanes) in Lone::both_shapes().into_iter().zip([4, 8]) {
+        let limits = limits::SENDS.put(2 * lanes) | limits::RECEIVES.put(lanes);
+        assert_eq!(dma.read(Register::Limits), limits);
+        dma.bench.pace((1.0, 0.0));
+        dma.issue(send(1, 1, (0, 0), 0));
+        (1..2 * lanes).for_each(|key| dma.write(Register::Key, key));
+        dma.issue(receive(1, 2, (0, 9), 0));
+        (1..lanes).for_each(|key| dma.write(Register::Key, key));
+        dma.issue(take(3));
         dma.settle();
-        assert!(!dma.bench.model.is_high("mpe_spill"));
+        assert!(!dma.status(status::OVERRUN));
+
+        // The receives pass the sends, which want lanes.
+        dma.bench.pace((1.0, 1.0));
+        dma.settle();
+        let operations = dma.taken(RECEIVE_COMMANDS).into_iter().map(|c| c[1] as u32);
+        let posts = (0..lanes).map(|_| Operation::Receive.code());
+        assert!(operations.eq(posts.chain([Operation::Take.code()])));
+        assert!(dma.bench.model.is_high("mpe_spill"));
+        for first in [0, lanes] {
+            let commands = dma.taken(SEND_COMMANDS);
+            assert!(
+                commands
+                    .iter()
+                    .map(|c| c[3] as u32)
+                    .eq(first..first + lanes)
+            );
+            commands
+                .iter()
+                .for_each(|c| dma.end_send(c[0], Outcome::Sent));
+            dma.settle();
+            assert!(!dma.bench.model.is_high("mpe_spill"));
+        }
+        assert_eq!(
+            endings(&dma.drain()),
+            vec![(1, Outcome::Sent); 2 * lanes as usize]
+        );
     }
-    assert_eq!(endings(&dma.drain()), [(1, Outcome::Sent); 8]);
 }
 
 #[test]
 fn a_descriptor_that_finds_no_room_is_dropped_and_sets_overrun_until_reset() {
     let cases = [
-        (send(1, 1, (0, 0), 0), 13, SEND_COMMANDS, 4),
+        (send(1, 1, (0, 0), 0), 8, SEND_COMMANDS, 4),
         (receive(1, 1, (0, 0), 0), 4, RECEIVE_COMMANDS, 4),
         (take(1), 1, RECEIVE_COMMANDS, 1),
     ];
@@ -212,16 +223,21 @@ fn settled_is_low_from_a_send_s_issue_and_until_its_refusal_is_in_the_queue() {
 
 #[test]
 fn commands_words_and_events_take_the_cycles_that_the_manual_gives() {
-    let mut dma = Lone::new(1);
-    dma.issue(receive(1, 1, (0, 4), 0));
-    let posted = dma.bench.model.cycles() - 1;
-    dma.issue(send(1, 2, (0, 4), 0));
-    let sent = dma.bench.model.cycles() - 1;
-    dma.settle();
-    let first = |sink: usize| dma.bench.sinks[sink].cycles[0];
-    assert_eq!(first(RECEIVE_COMMANDS) - posted, 3);
-    assert_eq!(first(SEND_COMMANDS) - sent, 3);
-    assert_eq!(first(SEND_DATA) - sent, 10);
-    dma.give(0, 0, 15, true);
-    assert_eq!((0..10).position(|_| dma.status(status::EVENT)), Some(4));
+    for offset in [0, 1] {
+        let mut dma = Lone::new(1);
+        dma.issue(receive(1, 1, (offset, 4), 0));
+        let posted = dma.bench.model.cycles() - 1;
+        dma.issue(send(1, 2, (offset, 4), 0));
+        let sent = dma.bench.model.cycles() - 1;
+        dma.settle();
+        let first = |sink: usize| dma.bench.sinks[sink].cycles[0];
+        assert_eq!(first(RECEIVE_COMMANDS) - posted, 3);
+        assert_eq!(first(SEND_COMMANDS) - sent, 3);
+        assert_eq!(first(SEND_DATA) - sent, 10 + u64::from(offset));
+        dma.give(0, 0, 15, true);
+        assert_eq!(
+            (0..10).find(|_| dma.status(status::EVENT)),
+            Some(4 + offset)
+        );
+    }
 }

@@ -2,7 +2,6 @@
 
 use rankwire_protocol::codes::{Outcome, Register};
 use rankwire_protocol::dma::Descriptor;
-use rankwire_protocol::words::status;
 
 use super::cluster::Cluster;
 use super::processor::*;
@@ -160,9 +159,6 @@ fn eight_short_sends_take_ten_cycles_each_at_most() {
             .issue(receive(0, id, (INBOX + at, 12), KEY));
         cluster.expect_copy((0, at), (peer, INBOX + at), 12);
     }
-    cluster
-        .rank(0)
-        .write(Register::InterruptEnable, status::EVENT.flag(true));
     for (id, peer, at) in messages() {
         cluster.rank(0).issue(send(peer, id, (at, 12), KEY));
     }
