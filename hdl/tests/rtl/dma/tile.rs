@@ -8,11 +8,12 @@ use rankwire_hdl::tile::{ProcessorConfig, ProcessorTile};
 use rankwire_protocol::codes::Register;
 use rankwire_protocol::dma::Descriptor;
 use rankwire_protocol::words::status;
+use rankwire_sim::tools::{self, YOSYS};
 use rankwire_sim::verilated::{Library, Model};
 
 use super::processor::{receive, send};
 use crate::cpu::asm::*;
-use crate::support::{assert_clean, library_with_ram};
+use crate::support::{assert_clean, design, library_with_ram};
 
 const RANK: usize = 3;
 const RAM_BYTES: u64 = 9 << 10;
@@ -148,8 +149,27 @@ fn a_program_sleeps_until_its_message_to_itself_is_in_ram() {
     assert!(!model.is_high("exited"));
 }
 
+fn with_block_ram() -> ProcessorTile {
+    let (bytes, image) = (RAM_BYTES as usize, String::new());
+    tile(Storage::Block { bytes, image })
+}
+
 #[test]
 fn the_tile_is_clean() {
-    let (bytes, image) = (RAM_BYTES as usize, String::new());
-    assert_clean(tile(Storage::Block { bytes, image }));
+    assert_clean(with_block_ram());
+}
+
+#[test]
+fn no_output_follows_a_link_or_the_console_within_the_cycle() {
+    let (design, folder) = (design(with_block_ram()), tempfile::tempdir().unwrap());
+    let script = format!(
+        "prep -flatten -nomem -nordff -top {}; select -assert-count 9 i:link_* i:console_* %u; \
+         select -assert-none i:link_* i:console_* %u %co*:-$dff,$dffe,$memwr_v2 o:* %i",
+        design.top().name()
+    );
+    let mut yosys = YOSYS.find().unwrap().command();
+    yosys
+        .args(["-q", "-p", &script])
+        .args(design.write_to(&folder).unwrap());
+    tools::run(&mut yosys).unwrap_or_else(|error| panic!("{error}"));
 }
