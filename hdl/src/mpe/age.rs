@@ -9,6 +9,7 @@ pub(super) struct AgeOrder<const MOST: usize> {
     pub(super) clock: Signal<In, Domain>,
     /// The entry, if any, that becomes the youngest.
     pub(super) entrant: Signal<In, Bits<MOST>>,
+    /// Entries that have all entered.
     pub(super) among: Signal<In, Bits<MOST>>,
     /// The bit of the oldest of `among`, and its number.
     pub(super) oldest: Signal<Out, Bits<MOST>>,
@@ -24,7 +25,7 @@ pub(super) struct AgeOrder<const MOST: usize> {
 impl<const MOST: usize> AgeOrder<MOST> {
     pub(super) fn new(entries: usize) -> Self {
         Self {
-            elders: (0..entries).map(|_| Reg::default()).collect(),
+            elders: (0..entries).map(|_| Reg::data()).collect(),
             lower: (0..entries)
                 .map(|k| Parameter::of((1_u64 << k) - 1))
                 .collect(),

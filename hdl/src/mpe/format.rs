@@ -40,6 +40,26 @@ impl Logic for RouteWord {
     }
 }
 
+/// Says whether a rank exists.
+#[derive(LogicBlock, Default)]
+pub(super) struct RankCheck {
+    pub(super) rank: Signal<In, Bits<10>>,
+    pub(super) ranks: Signal<In, Bits<11>>,
+    pub(super) exists: Signal<Out, Bit>,
+    /// Its sign is the carry chain alone, to which Yosys may add a test of equality for `<`.
+    difference: Signal<Local, Bits<11>>,
+}
+
+impl Logic for RankCheck {
+    verilog_module!("rank_check", "Does a rank exist?");
+
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.difference.next = bit_cast::<11, 10>(self.rank.val()) - self.ranks.val();
+        self.exists.next = self.difference.val().get_bit(10);
+    }
+}
+
 /// Says whether a `route` word is of this version, for this rank, and from one that exists.
 #[derive(LogicBlock, Default)]
 pub(super) struct RouteCheck {
@@ -47,6 +67,7 @@ pub(super) struct RouteCheck {
     pub(super) ranks: Signal<In, Bits<11>>,
     pub(super) word: Signal<In, Bits<32>>,
     pub(super) sound: Signal<Out, Bit>,
+    source: RankCheck,
     version: Parameter<Bits<2>>,
 }
 
@@ -64,9 +85,11 @@ impl Logic for RouteCheck {
 
     #[hdl_gen]
     fn update(&mut self) {
+        self.source.rank.next = self.word.val().get_value_route_source();
+        self.source.ranks.next = self.ranks.val();
         self.sound.next = self.word.val().get_value_route_version() == self.version.val()
             && self.word.val().get_value_route_destination() == self.rank.val()
-            && bit_cast::<11, 10>(self.word.val().get_value_route_source()) < self.ranks.val();
+            && self.source.exists.val();
     }
 }
 

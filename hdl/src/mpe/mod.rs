@@ -3,6 +3,9 @@
 //! `send` and `receive` are independent halves. The first drives the request channel and listens
 //! to the reply channel, and the second does the opposite. Each keeps payload in pages of one
 //! packet, two to a lane.
+//!
+//! The machines keep a flag for each state, and give each flag one equation: what sets it, or else
+//! what it holds through. A flip-flop costs nothing, and decoding a numbered state in every lane does.
 
 mod age;
 mod config;
@@ -12,6 +15,7 @@ pub mod ports;
 mod receive;
 mod rotation;
 mod send;
+mod tally;
 
 pub use config::MpeConfig;
 pub use engine::Mpe;
@@ -20,8 +24,8 @@ use crate::prelude::*;
 
 /// A word's place in its page.
 type Index = Bits<6>;
-/// Counts pages, modulo twice the number that a lane holds. Its low bit names the page.
-type Pages = Bits<2>;
+/// A word's place in its lane: the page, above the index.
+type Position = Bits<7>;
 /// The bytes in a packet.
 type PacketBytes = Bits<9>;
 /// The bytes in a word.

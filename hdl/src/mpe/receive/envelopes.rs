@@ -1,11 +1,10 @@
-//! The table of unexpected messages, searched in parallel.
+//! The table of unexpected messages, searched one at a time from the oldest.
 //!
-//! `found` and `slot` give the oldest envelope that matches, two cycles after the pattern or the
-//! table last changed. The table keeps what a search needs, and the teller the whole envelope.
+//! It keeps which slots are in use and in what order, and the teller keeps the envelopes.
 
 use super::Slot;
 use super::pool::Pool;
-use super::wires::{HeaderIn, PatternIn};
+use super::wires::PatternIn;
 use crate::mpe::age::AgeOrder;
 use crate::prelude::*;
 
@@ -14,8 +13,7 @@ const MOST: usize = 1 << Slot::BITS;
 #[derive(LogicBlock, Default)]
 pub(super) struct Envelopes {
     pub(super) clock: Signal<In, Domain>,
-    pub(super) header: HeaderIn,
-    /// Keeps the header's envelope in `spare`, if there is `room`.
+    /// Puts `spare` to use, if there is `room`.
     pub(super) keep: Signal<In, Bit>,
     pub(super) spare: Signal<Out, Slot>,
     pub(super) room: Signal<Out, Bit>,
@@ -24,27 +22,34 @@ pub(super) struct Envelopes {
     pub(super) pattern: PatternIn,
     /// Every envelope matches, whatever the pattern.
     pub(super) anything: Signal<In, Bit>,
-    pub(super) found: Signal<Out, Bit>,
+    /// No search is under way, so `slot` follows the oldest envelope.
+    pub(super) resting: Signal<In, Bit>,
     pub(super) slot: Signal<Out, Slot>,
+    /// The envelope there.
+    pub(super) source: Signal<In, Bits<10>>,
+    pub(super) key: Signal<In, Bits<32>>,
+    /// Compares it with the pattern. From the next cycle, `found` says whether it matched and `more`
+    /// whether there is a younger one, to which `pass` moves on.
+    pub(super) search: Signal<In, Bit>,
+    pub(super) found: Signal<Out, Bit>,
+    pub(super) more: Signal<Out, Bit>,
+    pub(super) pass: Signal<In, Bit>,
+    /// Ends the search.
+    pub(super) rewind: Signal<In, Bit>,
     /// Frees `slot`.
     pub(super) remove: Signal<In, Bit>,
 
-    sources: Vec<Reg<Bits<10>>>,
-    keys: Vec<Reg<Bits<32>>>,
     pool: Pool<MOST, 5>,
     order: AgeOrder<MOST>,
-    hits: Reg<Bits<MOST>>,
-    any_hit: Reg<Bit>,
-    oldest: Reg<Slot>,
-    matches: Signal<Local, Bits<MOST>>,
+    searched: Reg<Bits<MOST>>,
+    current: Reg<Slot>,
+    matches: Reg<Bit>,
     difference: Signal<Local, Bits<32>>,
 }
 
 impl Envelopes {
     pub(super) fn new(slots: usize) -> Self {
         Self {
-            sources: (0..slots).map(|_| Reg::data()).collect(),
-            keys: (0..slots).map(|_| Reg::data()).collect(),
             pool: Pool::new(slots),
             order: AgeOrder::new(slots),
             ..Self::default()
@@ -57,43 +62,36 @@ impl Logic for Envelopes {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, hits, any_hit, oldest);
+        dff_setup!(self, clock, searched, current, matches);
         clock!(self, clock, pool, order);
         self.pool.take.next = self.keep.val();
         self.pool.give_back.next = self.remove.val();
-        self.pool.given.next = self.oldest.q.val();
+        self.pool.given.next = self.current.q.val();
         self.spare.next = self.pool.spare.val();
         self.room.next = self.pool.available.val();
         self.occupied.next = self.pool.used.val().any();
 
-        self.matches.next = 0.into();
-        for k in 0..self.keys.len() {
-            self.sources[k].clock.next = self.clock.val();
-            self.keys[k].clock.next = self.clock.val();
-            self.sources[k].d.next = self.sources[k].q.val();
-            self.keys[k].d.next = self.keys[k].q.val();
-            if self.pool.taken.val().get_bit(k) {
-                self.sources[k].d.next = self.header.source.val();
-                self.keys[k].d.next = self.header.key.val();
-            }
-            self.difference.next = self.keys[k].q.val() ^ self.pattern.key.val();
-            self.matches.next = self.matches.val().replace_bit(
-                k,
-                self.anything.val()
+        self.order.entrant.next = self.pool.taken.val();
+        self.order.among.next = self.pool.used.val() & !self.searched.q.val();
+        self.more.next = self.order.among.val().any();
+        self.found.next = self.matches.q.val();
+        self.slot.next = self.current.q.val();
+        if self.resting.val() || self.pass.val() {
+            self.current.d.next = self.order.number.val();
+        }
+
+        self.difference.next = self.key.val() ^ self.pattern.key.val();
+        if self.rewind.val() {
+            self.searched.d.next = 0.into();
+        } else if self.search.val() {
+            self.searched.d.next = self.searched.q.val() | self.order.oldest.val();
+            self.matches.d.next = self.more.val()
+                && (self.anything.val()
                     || (!self.difference.val().get_value_key_context().any()
                         && (self.pattern.any_tag.val()
                             || !self.difference.val().get_value_key_tag().any())
                         && (self.pattern.any_source.val()
-                            || self.sources[k].q.val() == self.pattern.peer.val())),
-            );
+                            || self.source.val() == self.pattern.peer.val())));
         }
-        self.hits.d.next = self.matches.val() & self.pool.used.val();
-
-        self.order.entrant.next = self.pool.taken.val();
-        self.order.among.next = self.hits.q.val();
-        self.any_hit.d.next = self.hits.q.val().any();
-        self.oldest.d.next = self.order.number.val();
-        self.found.next = self.any_hit.q.val();
-        self.slot.next = self.oldest.q.val();
     }
 }

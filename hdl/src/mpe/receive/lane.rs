@@ -3,27 +3,11 @@
 //! Its registers hold the receive's pattern until a match, and then the message's source and
 //! ticket, so one comparator finds both the lane for an offer and the lane for a resume.
 
-use super::wires::{ArrivalIn, HeaderIn, PatternIn, SpotOut, StockOut, TakeIn, VerdictIn};
+use super::wires::{HeaderIn, PatternIn, SpotOut, StockOut, TakeIn, VerdictIn};
+use crate::mpe::Position;
 use crate::mpe::ports::Lane;
-use crate::mpe::{Index, Pages};
+use crate::mpe::tally::Tally;
 use crate::prelude::*;
-
-#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
-enum State {
-    Free,
-    Posted,
-    /// It owes its sender a `Wake`, once its pages are empty.
-    Owing,
-    Woken,
-    Streaming,
-    Paused,
-    /// The whole message has arrived.
-    Ending,
-    /// It ends without its message, or the rest of it.
-    Void,
-    /// Its last word is on the way to the client.
-    Closing,
-}
 
 #[derive(LogicBlock, Default)]
 pub(super) struct ReceiveLane {
@@ -32,48 +16,71 @@ pub(super) struct ReceiveLane {
     pub(super) header: HeaderIn,
     pub(super) pattern: PatternIn,
     pub(super) verdict: VerdictIn,
-    pub(super) arrival: ArrivalIn,
+    /// The last word of a packet arrives, and it is its message's last.
+    pub(super) packet_ends: Signal<In, Bit>,
+    pub(super) message_ends: Signal<In, Bit>,
     pub(super) spot: SpotOut,
     pub(super) stock: StockOut,
     pub(super) take: TakeIn,
-    /// The client takes its last word.
+    /// The trimmer has its last word, and the client takes that.
+    pub(super) ending: Signal<In, Bit>,
     pub(super) closed: Signal<In, Bit>,
 
     pub(super) free: Signal<Out, Bit>,
     /// The header of the previous cycle was for it: an offer that it matches, or its own resume.
     pub(super) hit: Signal<Out, Bit>,
-    /// It waits for a `Resume`, and has the room to say `Go`.
-    pub(super) resumable: Signal<Out, Bit>,
+    /// It has the room to say `Go`.
     pub(super) drained: Signal<Out, Bit>,
-    /// It takes the payload that the header announces, into this page.
-    pub(super) accepts: Signal<Out, Bit>,
+    /// The page that it fills next.
     pub(super) page: Signal<Out, Bit>,
     /// It has a `Wake` or a `Grant` to send, which `replied` says has gone.
     pub(super) owes_wake: Signal<Out, Bit>,
     pub(super) owes_grant: Signal<Out, Bit>,
     pub(super) replied: Signal<In, Bit>,
-    pub(super) busy: Signal<Out, Bit>,
 
-    state: Reg<State>,
+    used: Reg<Bit>,
+    /// The states before the message's end. A lane that is waking may still owe its `Wake`.
+    posted: Reg<Bit>,
+    waking: Reg<Bit>,
+    owing: Reg<Bit>,
+    streaming: Reg<Bit>,
+    paused: Reg<Bit>,
+    /// The whole message is in its pages, or in a buffer.
+    arrived: Reg<Bit>,
+    buffered: Reg<Bit>,
+    /// It ends without its message, or the rest of it, for one of these reasons.
+    absent: Reg<Bit>,
+    withdrawn: Reg<Bit>,
+    left: Reg<Bit>,
+    /// Its last word has been read.
+    finished: Reg<Bit>,
+
     peer: Reg<Bits<10>>,
     key: Reg<Bits<32>>,
     any_source: Reg<Bit>,
     any_tag: Reg<Bit>,
-    buffered: Reg<Bit>,
     withdrawing: Reg<Bit>,
-    outcome: Reg<Bits<5>>,
     matches: Reg<Bit>,
-    /// Pages written, pages read, and pages read for which the sender has credit again.
-    filled: Reg<Pages>,
-    emptied: Reg<Pages>,
-    granted: Reg<Pages>,
-    index: Reg<Index>,
+    filling: Reg<Bit>,
+    filled_page: Reg<Bit>,
+    /// Pages that are full, and pages that have been read but not granted again.
+    pages: Tally,
+    owed: Tally,
+    position: Reg<Position>,
 
     difference: Signal<Local, Bits<32>>,
     from_peer: Signal<Local, Bit>,
-    /// The header is of its own stream.
+    /// The verdict is for it, and the header is of its own stream.
+    judged: Signal<Local, Bit>,
     addressed: Signal<Local, Bit>,
+    /// It is told to wake its sender, or to stream.
+    wake: Signal<Local, Bit>,
+    go: Signal<Local, Bit>,
+    pausing: Signal<Local, Bit>,
     leaving: Signal<Local, Bit>,
+    credited: Signal<Local, Bit>,
+    completing: Signal<Local, Bit>,
+    taking: Signal<Local, Bit>,
     codes: Outcomes,
 }
 
@@ -85,156 +92,137 @@ impl Logic for ReceiveLane {
 
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, used, posted, waking, owing, streaming, paused);
+        dff_setup!(self, clock, arrived, buffered, absent, withdrawn, left);
+        dff_setup!(self, clock, peer, key, any_source, any_tag, withdrawing);
         dff_setup!(
             self,
             clock,
-            state,
-            peer,
-            key,
-            any_source,
-            any_tag,
-            buffered,
-            withdrawing
+            finished,
+            matches,
+            filling,
+            filled_page,
+            position
         );
-        dff_setup!(
-            self, clock, outcome, matches, filled, emptied, granted, index
-        );
-        self.free.next = self.state.q.val() == State::Free;
-        self.drained.next = self.filled.q.val() == self.emptied.q.val();
-        self.resumable.next = self.state.q.val() == State::Owing
-            || self.state.q.val() == State::Woken
-            || self.state.q.val() == State::Paused;
+        clock!(self, clock, pages, owed);
+        self.free.next = !self.used.q.val();
+        self.drained.next = !self.pages.some.val();
+        self.judged.next = self.verdict.lane.val() == self.number.val();
+        self.wake.next = self.judged.val() && self.verdict.wake.val();
+        self.go.next = self.judged.val() && self.verdict.go.val();
 
+        // What it matches.
+        if self.judged.val() && (self.verdict.begins.val() || self.verdict.binds.val()) {
+            self.peer.d.next = self.pattern.peer.val();
+            self.key.d.next = self.pattern.key.val();
+            self.any_source.d.next = self.pattern.any_source.val();
+            self.any_tag.d.next = self.pattern.any_tag.val();
+            self.used.d.next = true;
+        }
         self.difference.next = self.key.q.val() ^ self.header.key.val();
         self.from_peer.next = self.peer.q.val() == self.header.source.val();
         self.hit.next = self.matches.q.val();
         if self.header.offer.val() {
-            self.matches.d.next = self.state.q.val() == State::Posted
+            self.matches.d.next = self.posted.q.val()
                 && !self.difference.val().get_value_key_context().any()
                 && (self.any_tag.q.val() || !self.difference.val().get_value_key_tag().any())
                 && (self.any_source.q.val() || self.from_peer.val());
         } else {
-            self.matches.d.next = self.resumable.val()
+            self.matches.d.next = (self.waking.q.val() || self.paused.q.val())
                 && self.from_peer.val()
                 && !self.difference.val().get_value_terms_handle().any();
         }
 
-        // The stream.
-        self.addressed.next = self.state.q.val() == State::Streaming
+        // The stream. A hollow last word is still filling when the next header opens.
+        self.addressed.next = self.streaming.q.val()
+            && !self.filling.q.val()
             && self.from_peer.val()
             && self.header.lane.val() == bit_cast::<4, 3>(self.number.val());
-        self.accepts.next = self.header.streams.val()
-            && self.addressed.val()
-            && (self.filled.q.val() ^ self.granted.q.val()) != 2;
-        self.page.next = self.filled.q.val().get_bit(0);
-        self.owes_wake.next = self.state.q.val() == State::Owing && self.drained.val();
-        self.owes_grant.next =
-            self.state.q.val() == State::Streaming && self.granted.q.val() != self.emptied.q.val();
-        if self.state.q.val() != State::Streaming {
-            self.granted.d.next = self.emptied.q.val();
-        } else if self.replied.val() {
-            self.granted.d.next = self.granted.q.val() + 1;
-        }
-        if self.replied.val() && self.state.q.val() == State::Owing {
-            self.state.d.next = State::Woken;
-        }
-        if self.header.pauses.val() && self.addressed.val() {
-            self.state.d.next = State::Paused;
-        }
-        if self.arrival.lane.val() == self.number.val() {
-            if self.arrival.fills.val() {
-                self.filled.d.next = self.filled.q.val() + 1;
-            }
-            if self.arrival.ends.val() {
-                self.state.d.next = State::Ending;
-            }
-        }
-        self.leaving.next =
-            self.withdrawing.q.val() && self.state.q.val() == State::Paused && self.drained.val();
-        if self.leaving.val() {
-            self.state.d.next = State::Void;
-        }
-        self.outcome.d.next = self.codes.paused.val();
-        if self.state.q.val() == State::Void {
-            self.outcome.d.next = self.outcome.q.val();
-        }
+        self.pausing.next = self.addressed.val() && self.header.pauses.val();
+        self.credited.next = !self.pages.full.val()
+            && !self.owed.full.val()
+            && !(self.pages.some.val() && self.owed.some.val());
+        self.filling.d.next =
+            (self.addressed.val() && self.header.streams.val() && self.credited.val())
+                || (self.judged.val() && self.verdict.deliver.val())
+                || (self.filling.q.val() && !self.packet_ends.val());
+        self.completing.next = self.filling.q.val() && self.message_ends.val();
+        self.pages.up.next =
+            self.filling.q.val() && self.packet_ends.val() && !self.message_ends.val();
+        self.filled_page.d.next = self.filled_page.q.val() ^ self.pages.up.val();
+        self.page.next = self.filled_page.q.val();
+        self.taking.next = self.take.valid.val() && self.take.lane.val() == self.number.val();
+        self.pages.down.next = self.taking.val() && self.take.turns.val();
+        self.owed.up.next = self.pages.down.val();
+        self.owed.down.next = self.replied.val();
+        self.owed.clear.next = !self.streaming.q.val();
+        self.owes_grant.next = self.streaming.q.val() && self.owed.some.val();
+        self.owes_wake.next = self.owing.q.val() && self.drained.val();
 
-        // The matcher's word comes last, so that a `Resume` wins over `leaving`.
-        if self.verdict.lane.val() == self.number.val() {
-            if self.verdict.post.val() || self.verdict.claim.val() || self.verdict.matched.val() {
-                self.peer.d.next = self.pattern.peer.val();
-                self.key.d.next = self.pattern.key.val();
-                self.any_source.d.next = self.pattern.any_source.val();
-                self.any_tag.d.next = self.pattern.any_tag.val();
-            }
-            if self.verdict.post.val() {
-                self.state.d.next = State::Posted;
-            }
-            if self.verdict.claim.val() {
-                self.buffered.d.next = self.pattern.key.val().get_value_ticket_buffered();
-                self.state.d.next = State::Owing;
-                if self.pattern.key.val().get_value_ticket_buffered() {
-                    self.state.d.next = State::Ending;
-                }
-            }
-            if self.verdict.matched.val() {
-                self.state.d.next = State::Streaming;
-            }
-            if self.verdict.resumed.val() {
-                self.state.d.next = State::Owing;
-                if self.drained.val() {
-                    self.state.d.next = State::Streaming;
-                }
-            }
-            if self.verdict.bad_rank.val() {
-                self.state.d.next = State::Void;
-                self.outcome.d.next = self.codes.bad_rank.val();
-            }
-            if self.verdict.withdraw.val() {
-                self.withdrawing.d.next = true;
-                if self.state.q.val() == State::Posted {
-                    self.state.d.next = State::Void;
-                    self.outcome.d.next = self.codes.withdrawn.val();
-                }
-            }
-        }
+        // Its state. It does not leave while a `Resume` might be finding it.
+        self.leaving.next = self.withdrawing.q.val()
+            && self.paused.q.val()
+            && self.drained.val()
+            && !self.header.pending.val()
+            && !self.header.opening.val();
+        self.posted.d.next = (self.judged.val() && self.verdict.post.val())
+            || (self.posted.q.val()
+                && !(self.judged.val()
+                    && (self.verdict.matched.val() || self.verdict.withdraw.val())));
+        self.waking.d.next = self.wake.val() || (self.waking.q.val() && !self.go.val());
+        self.owing.d.next =
+            self.wake.val() || (self.owing.q.val() && !self.go.val() && !self.replied.val());
+        self.streaming.d.next = self.go.val()
+            || (self.streaming.q.val() && !self.pausing.val() && !self.completing.val());
+        self.paused.d.next = self.pausing.val()
+            || (self.paused.q.val() && !(self.wake.val() || self.go.val() || self.leaving.val()));
+        self.arrived.d.next = self.arrived.q.val() || self.completing.val();
+        self.buffered.d.next =
+            self.buffered.q.val() || (self.judged.val() && self.verdict.buffered.val());
+        self.absent.d.next =
+            self.absent.q.val() || (self.judged.val() && self.verdict.bad_rank.val());
+        self.withdrawn.d.next = self.withdrawn.q.val()
+            || (self.judged.val() && self.verdict.withdraw.val() && self.posted.q.val());
+        self.left.d.next = self.left.q.val() || self.leaving.val();
+        self.withdrawing.d.next = self.used.q.val()
+            && (self.withdrawing.q.val() || (self.judged.val() && self.verdict.withdraw.val()));
 
         // The way out.
         self.spot.lane.next = self.number.val();
-        self.spot.page.next = self.emptied.q.val().get_bit(0);
+        self.spot.position.next = self.position.q.val();
         self.spot.buffered.next = self.buffered.q.val();
         self.spot.buffer.next = bit_cast::<6, 8>(self.key.q.val().get_value_ticket_buffer());
-        self.spot.index.next = self.index.q.val();
-        self.stock.void.next = self.state.q.val() == State::Void;
-        self.stock.ending.next = self.state.q.val() == State::Ending && self.drained.val();
-        self.stock.whole.next = self.stock.void.val()
-            || self.state.q.val() == State::Ending
-            || (!self.drained.val() && self.state.q.val() != State::Closing);
+        self.stock.filling.next = self.filling.q.val();
+        self.stock.void.next = self.absent.q.val() || self.withdrawn.q.val() || self.left.q.val();
+        self.stock.whole.next = !self.finished.q.val()
+            && (self.stock.void.val()
+                || self.arrived.q.val()
+                || self.buffered.q.val()
+                || self.pages.some.val());
         self.stock.outcome.next = self.codes.received.val();
-        if self.stock.void.val() {
-            self.stock.outcome.next = self.outcome.q.val();
+        if self.left.q.val() {
+            self.stock.outcome.next = self.codes.paused.val();
+        } else if self.withdrawn.q.val() {
+            self.stock.outcome.next = self.codes.withdrawn.val();
+        } else if self.absent.q.val() {
+            self.stock.outcome.next = self.codes.bad_rank.val();
         }
-        if self.take.valid.val() && self.take.lane.val() == self.number.val() {
-            self.index.d.next = self.take.following.val();
-            if self.take.turns.val() {
-                self.emptied.d.next = self.emptied.q.val() + 1;
-            }
-            if self.take.last.val() {
-                self.state.d.next = State::Closing;
-            }
+        if self.taking.val() {
+            self.position.d.next = self.take.following.val();
         }
-        if self.state.q.val() == State::Closing {
-            self.index.d.next = 0.into();
-            self.filled.d.next = 0.into();
-            self.emptied.d.next = 0.into();
+        self.finished.d.next = self.ending.val();
+        self.pages.clear.next = self.finished.q.val();
+        if self.finished.q.val() {
+            self.arrived.d.next = false;
             self.buffered.d.next = false;
-        }
-        if self.free.val() {
-            self.withdrawing.d.next = false;
+            self.absent.d.next = false;
+            self.withdrawn.d.next = false;
+            self.left.d.next = false;
+            self.filled_page.d.next = false;
+            self.position.d.next = 0.into();
         }
         if self.closed.val() {
-            self.state.d.next = State::Free;
+            self.used.d.next = false;
         }
-        self.busy.next = self.leaving.val() || self.owes_wake.val() || self.owes_grant.val();
     }
 }

@@ -28,3 +28,5 @@ use crate::prelude::Bits;
 type Slot = Bits<5>;
 /// A buffer's number.
 type Buffer = Bits<6>;
+/// The number of the last byte that counts in a word.
+type Tail = Bits<2>;

@@ -1,6 +1,6 @@
-//! Finds a spot in the inbox's RAMs, within the cycle.
+//! Finds a spot in the inbox's RAM, within the cycle.
 //!
-//! Lanes count from the bottom of each RAM and buffers from the top, which needs no adder.
+//! Lanes count from the bottom of the RAM and buffers from the top, which needs no adder.
 
 use super::wires::SpotIn;
 use crate::mpe::MpeConfig;
@@ -9,9 +9,7 @@ use crate::prelude::*;
 #[derive(LogicBlock, Default)]
 pub(super) struct Place {
     pub(super) spot: SpotIn,
-    /// Of the word, and of the record of where its message ends.
     pub(super) word: Signal<Out, Bits<13>>,
-    pub(super) record: Signal<Out, Bits<7>>,
     buffer: Signal<Local, Bits<13>>,
     any_buffers: Parameter<Bit>,
     buffer_mask: Parameter<Bits<6>>,
@@ -41,14 +39,11 @@ impl Logic for Place {
     fn update(&mut self) {
         self.buffer.next = !bit_cast::<13, 6>(self.spot.buffer.val() & self.buffer_mask.val());
         if self.spot.buffered.val() && self.any_buffers.val() {
-            self.record.next = self.buffer.val().get_bits::<7>(0);
             self.word.next = (self.buffer.val() << self.buffer_shift.val())
-                | bit_cast::<13, 6>(self.spot.index.val());
+                | bit_cast::<13, 6>(self.spot.position.val().get_bits::<6>(0));
         } else {
-            self.record.next = bit_cast::<7, 3>(self.spot.lane.val());
-            self.word.next = ((bit_cast::<13, 3>(self.spot.lane.val()) << 7)
-                | bit_cast::<13, 6>(self.spot.index.val()))
-            .replace_bit(6, self.spot.page.val());
+            self.word.next = (bit_cast::<13, 3>(self.spot.lane.val()) << 7)
+                | bit_cast::<13, 7>(self.spot.position.val());
         }
     }
 }

@@ -2,12 +2,13 @@
 //!
 //! It stays with a lane while that is wanted and has words, until a page ends, and follows a
 //! packet that is still arriving one word behind. A change of lane costs no cycle, except after
-//! a receive's last word or when the lane runs dry.
+//! a receive's last word or when the lane runs dry. It learns of a last word only from the
+//! trimmer, which drops the one that it has read beyond.
 
-use super::wires::{ArrivalIn, SpotIn, SpotOut, StockIn, TakeOut};
+use super::wires::{SpotIn, SpotOut, StockIn, TakeOut};
+use crate::mpe::Index;
 use crate::mpe::ports::{Lane, Lanes};
 use crate::mpe::rotation::Rotation;
-use crate::mpe::{Index, WordBytes};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
@@ -18,15 +19,15 @@ pub(super) struct Reader {
     pub(super) untold: Signal<In, Lanes>,
     pub(super) spots: Vec<SpotIn>,
     pub(super) stocks: Vec<StockIn>,
-    pub(super) arrival: ArrivalIn,
-    /// The word to read, and where its message ends.
+    /// The words before this one can be read, in the lane that is filling.
+    pub(super) arrived: Signal<In, Index>,
+    /// The word to read.
     pub(super) spot: SpotOut,
-    pub(super) last_index: Signal<In, Index>,
-    pub(super) last_bytes: Signal<In, WordBytes>,
     /// The trimmer can take a word.
     pub(super) advance: Signal<In, Bit>,
     pub(super) take: TakeOut,
-    pub(super) bytes: Signal<Out, WordBytes>,
+    /// Of the lane's stock.
+    pub(super) void: Signal<Out, Bit>,
     pub(super) outcome: Signal<Out, Bits<5>>,
     pub(super) busy: Signal<Out, Bit>,
 
@@ -36,10 +37,11 @@ pub(super) struct Reader {
     rotation: Rotation,
 
     candidates: Signal<Local, Lanes>,
-    arriving: Signal<Local, Bit>,
+    index: Signal<Local, Index>,
+    /// Of the lane: its stock, and whether it is a candidate.
     whole: Signal<Local, Bit>,
-    ending: Signal<Local, Bit>,
-    void: Signal<Local, Bit>,
+    filling: Signal<Local, Bit>,
+    staying: Signal<Local, Bit>,
     numbers: Vec<Parameter<Lane>>,
 }
 
@@ -70,50 +72,41 @@ impl Logic for Reader {
                 k,
                 self.want.val().get_bit(k)
                     && ((self.stocks[k].whole.val() && !self.untold.val().get_bit(k))
-                        || (self.arrival.active.val()
-                            && self.arrival.lane.val() == self.numbers[k].val())),
+                        || self.stocks[k].filling.val()),
             );
             if k == 0 || self.lane.q.val() == self.numbers[k].val() {
-                self.spot.page.next = self.spots[k].page.val();
+                self.spot.position.next = self.spots[k].position.val();
                 self.spot.buffered.next = self.spots[k].buffered.val();
                 self.spot.buffer.next = self.spots[k].buffer.val();
-                self.spot.index.next = self.spots[k].index.val();
                 self.whole.next = self.stocks[k].whole.val();
-                self.ending.next = self.stocks[k].ending.val();
+                self.filling.next = self.stocks[k].filling.val();
                 self.void.next = self.stocks[k].void.val();
                 self.outcome.next = self.stocks[k].outcome.val();
             }
         }
         self.spot.lane.next = self.lane.q.val();
 
-        self.arriving.next = self.arrival.active.val()
-            && self.arrival.lane.val() == self.lane.q.val()
-            && self.arrival.index.val() != self.spot.index.val();
+        self.index.next = self.spot.position.val().get_bits::<6>(0);
         self.take.valid.next = self.engaged.q.val()
             && self.advance.val()
             && !self.untold.val().get_bit(self.lane.q.val().index())
-            && (self.whole.val() || self.arriving.val());
+            && (self.whole.val() || (self.filling.val() && self.arrived.val() != self.index.val()));
         self.take.lane.next = self.lane.q.val();
-        self.take.following.next = self.spot.index.val() + 1;
-        self.take.turns.next = self.spot.index.val().all();
-        self.take.last.next = self.void.val()
-            || (self.ending.val() && self.spot.index.val() == self.last_index.val());
-        self.bytes.next = self.last_bytes.val();
-        if self.void.val() {
-            self.bytes.next = 0.into();
-        }
+        self.take.following.next = self.spot.position.val() + 1;
+        self.take.turns.next = self.index.val().all();
 
         self.rotation.requests.next = self.candidates.val();
         self.rotation.previous.next = self.lane.q.val();
+        self.staying.next = self.candidates.val().get_bit(self.lane.q.val().index());
         self.engaged.d.next = self.candidates.val().any();
         if self.candidates.val().any()
-            && (!self.candidates.val().get_bit(self.lane.q.val().index())
+            && (!self.staying.val()
                 || (self.take.turns.val() && self.advance.val() && self.whole.val()))
         {
             self.lane.d.next = self.rotation.winner.val();
         }
         self.busy.next = self.take.valid.val()
             || self.engaged.q.val() != self.candidates.val().any()
-            || (self.engaged.q.val() && !self.candidates.val().get_bit(self.lane.q.val().index()));
+            || (self.engaged.q.val() && !self.staying.val());
     }
 }

@@ -11,7 +11,7 @@ use super::sources::Sources;
 use super::teller::Teller;
 use super::trimmer::Trimmer;
 use super::wires::{
-    AnswerOut, ArrivalOut, BeatOut, HeaderOut, PatternOut, SpotOut, StockOut, TakeOut, VerdictOut,
+    AnswerOut, BeatOut, HeaderOut, PatternOut, SpotOut, StockOut, TakeOut, VerdictOut, WordOut,
 };
 use crate::mpe::MpeConfig;
 use crate::mpe::ports::{EnvelopeOut, Lane, Lanes, ReceiveCommandIn, ReceiveDataOut};
@@ -46,15 +46,16 @@ pub(crate) struct Receiver {
     inbox: Inbox,
     reader: Reader,
     trimmer: Trimmer,
+    /// A stream's packet has opened, so some lane should be filling.
+    streamed: Reg<Bit>,
 
     free: Signal<Local, Lanes>,
     hits: Signal<Local, Lanes>,
-    resumable: Signal<Local, Lanes>,
     drained: Signal<Local, Lanes>,
     pages: Signal<Local, Lanes>,
     wakes: Signal<Local, Lanes>,
     grants: Signal<Local, Lanes>,
-    accepted: Signal<Local, Bit>,
+    filling: Signal<Local, Bit>,
     closing: Signal<Local, Bit>,
     numbers: Vec<Parameter<Lane>>,
 }
@@ -88,14 +89,14 @@ impl Logic for Receiver {
             self, clock, parser, matcher, envelopes, sources, teller, replier
         );
         clock!(self, clock, inbox, reader, trimmer);
+        dff_setup!(self, clock, streamed);
         self.free.next = 0.into();
         self.hits.next = 0.into();
-        self.resumable.next = 0.into();
         self.drained.next = 0.into();
         self.pages.next = 0.into();
         self.wakes.next = 0.into();
         self.grants.next = 0.into();
-        self.accepted.next = false;
+        self.filling.next = false;
         self.closing.next = self.trimmer.data.tvalid.val()
             && self.data.tready.val()
             && self.trimmer.data.tlast.val();
@@ -104,14 +105,19 @@ impl Logic for Receiver {
             || self.teller.busy.val()
             || self.reader.busy.val()
             || self.trimmer.busy.val()
-            || !self.replier.ready.val();
+            || self.replier.busy.val();
         for k in 0..self.lanes.len() {
             self.lanes[k].clock.next = self.clock.val();
             self.lanes[k].number.next = self.numbers[k].val();
             HeaderOut::join(&mut self.parser.header, &mut self.lanes[k].header);
             PatternOut::join(&mut self.matcher.pattern, &mut self.lanes[k].pattern);
             VerdictOut::join(&mut self.matcher.verdict, &mut self.lanes[k].verdict);
-            ArrivalOut::join(&mut self.inbox.arrival, &mut self.lanes[k].arrival);
+            self.lanes[k].packet_ends.next =
+                self.parser.beat.valid.val() && self.parser.beat.closes.val();
+            self.lanes[k].message_ends.next =
+                self.parser.beat.valid.val() && self.parser.payload.last.val();
+            self.lanes[k].ending.next = self.trimmer.ending.val()
+                && self.trimmer.ending_lane.val() == self.numbers[k].val();
             SpotOut::join(&mut self.lanes[k].spot, &mut self.reader.spots[k]);
             StockOut::join(&mut self.lanes[k].stock, &mut self.reader.stocks[k]);
             TakeOut::join(&mut self.reader.take, &mut self.lanes[k].take);
@@ -121,10 +127,6 @@ impl Logic for Receiver {
                 self.replier.replied.val() && self.replier.lane.val() == self.numbers[k].val();
             self.free.next = self.free.val().replace_bit(k, self.lanes[k].free.val());
             self.hits.next = self.hits.val().replace_bit(k, self.lanes[k].hit.val());
-            self.resumable.next = self
-                .resumable
-                .val()
-                .replace_bit(k, self.lanes[k].resumable.val());
             self.drained.next = self
                 .drained
                 .val()
@@ -138,16 +140,16 @@ impl Logic for Receiver {
                 .grants
                 .val()
                 .replace_bit(k, self.lanes[k].owes_grant.val());
-            self.accepted.next = self.accepted.val() || self.lanes[k].accepts.val();
-            self.busy.next = self.busy.val() || self.lanes[k].busy.val();
+            self.filling.next = self.filling.val() || self.lanes[k].stock.filling.val();
         }
 
         self.parser.rank.next = self.rank.val();
         self.parser.ranks.next = self.ranks.val();
         PacketIn::link(&mut self.requests, &mut self.parser.link);
         self.parser.taken.next = self.matcher.taken.val();
-        self.malformed.next = self.parser.malformed.val()
-            || (self.parser.header.streams.val() && !self.accepted.val());
+        self.streamed.d.next = self.parser.header.streams.val();
+        self.malformed.next =
+            self.parser.malformed.val() || (self.streamed.q.val() && !self.filling.val());
 
         self.matcher.ranks.next = self.ranks.val();
         ReceiveCommandIn::link(&mut self.command, &mut self.matcher.command);
@@ -155,13 +157,13 @@ impl Logic for Receiver {
         self.matcher.answer_ready.next = self.replier.ready.val();
         self.matcher.free.next = self.free.val();
         self.matcher.hits.next = self.hits.val();
-        self.matcher.resumable.next = self.resumable.val();
         self.matcher.drained.next = self.drained.val();
         self.matcher.found.next = self.envelopes.found.val();
+        self.matcher.more.next = self.envelopes.more.val();
         self.matcher.room.next = self.envelopes.room.val();
         self.matcher.told.next = self.teller.clear.val();
-        self.matcher.told_source.next = self.teller.envelope.source.val();
-        self.matcher.told_ticket.next = self.teller.envelope.ticket.val();
+        self.matcher.record_source.next = self.teller.record_source.val();
+        self.matcher.record_ticket.next = self.teller.record_ticket.val();
         self.matcher.buffer_free.next = self.inbox.buffer_free.val();
         self.matcher.buffering.next = self.inbox.buffering.val();
         self.matcher.skipped.next = self.sources.skipped.val();
@@ -169,8 +171,13 @@ impl Logic for Receiver {
         self.matcher.sweeping.next = self.sources.busy.val();
         self.knock.next = self.matcher.knock.val();
 
-        HeaderOut::join(&mut self.parser.header, &mut self.envelopes.header);
-        PatternOut::join(&mut self.matcher.search, &mut self.envelopes.pattern);
+        PatternOut::join(&mut self.matcher.pattern, &mut self.envelopes.pattern);
+        self.envelopes.source.next = self.teller.record_source.val();
+        self.envelopes.key.next = self.teller.record_key.val();
+        self.envelopes.resting.next = self.matcher.resting.val();
+        self.envelopes.search.next = self.matcher.search.val();
+        self.envelopes.pass.next = self.matcher.pass.val();
+        self.envelopes.rewind.next = self.matcher.rewind.val();
         self.envelopes.anything.next = self.matcher.anything.val();
         self.envelopes.keep.next = self.matcher.keep.val();
         self.envelopes.remove.next = self.matcher.remove.val();
@@ -192,6 +199,7 @@ impl Logic for Receiver {
         self.teller.spare.next = self.envelopes.spare.val();
         self.teller.buffered.next = self.matcher.buffer.val();
         self.teller.buffer.next = self.inbox.spare.val();
+        self.teller.recall.next = self.matcher.recall.val();
         self.teller.tell.next = self.matcher.tell.val();
         self.teller.slot.next = self.envelopes.slot.val();
         self.teller.outcome.next = self.matcher.outcome.val();
@@ -203,13 +211,15 @@ impl Logic for Receiver {
         PatternOut::join(&mut self.matcher.pattern, &mut self.replier.pattern);
         VerdictOut::join(&mut self.matcher.verdict, &mut self.replier.verdict);
         self.replier.retry.next = self.sources.retry.val();
-        self.replier.retry_to.next = self.sources.retry_to.val();
+        self.replier.addressee.next = self.sources.address.val();
         self.replier.wakes.next = self.wakes.val();
         self.replier.grants.next = self.grants.val();
         PacketOut::link(&mut self.replies, &mut self.replier.link);
 
         BeatOut::join(&mut self.parser.beat, &mut self.inbox.beat);
-        self.inbox.open_lane.next = self.matcher.deliver.val() || self.accepted.val();
+        WordOut::join(&mut self.parser.payload, &mut self.inbox.payload);
+        self.inbox.opening.next = self.parser.header.opening.val();
+        self.inbox.filling.next = self.filling.val();
         self.inbox.lane.next = self.parser.header.lane.val().get_bits::<3>(0);
         if self.parser.header.offer.val() {
             self.inbox.lane.next = self.matcher.verdict.lane.val();
@@ -218,23 +228,21 @@ impl Logic for Receiver {
         self.inbox.pages.next = self.pages.val();
         SpotOut::join(&mut self.reader.spot, &mut self.inbox.spot);
         self.inbox.read.next = self.trimmer.advance.val();
-        self.inbox.finished.next = self.reader.take.valid.val() && self.reader.take.last.val();
+        self.inbox.finished.next = self.trimmer.finished.val();
 
         self.reader.want.next = self.want.val();
         self.reader.untold.next = self.teller.untold.val();
-        ArrivalOut::join(&mut self.inbox.arrival, &mut self.reader.arrival);
-        self.reader.last_index.next = self.inbox.last_index.val();
-        self.reader.last_bytes.next = self.inbox.last_bytes.val();
+        self.reader.arrived.next = self.parser.beat.index.val();
         self.reader.advance.next = self.trimmer.advance.val();
 
-        self.trimmer.begins.next = self.matcher.begins.val();
+        self.trimmer.begins.next = self.matcher.verdict.begins.val();
         self.trimmer.begun.next = self.matcher.verdict.lane.val();
         self.trimmer.capacity.next = self.matcher.capacity.val();
         TakeOut::join(&mut self.reader.take, &mut self.trimmer.take);
-        self.trimmer.index.next = self.reader.spot.index.val();
-        self.trimmer.bytes.next = self.reader.bytes.val();
+        self.trimmer.index.next = self.reader.spot.position.val().get_bits::<6>(0);
+        self.trimmer.void.next = self.reader.void.val();
         self.trimmer.outcome.next = self.reader.outcome.val();
-        self.trimmer.word.next = self.inbox.word.val();
+        WordOut::join(&mut self.inbox.word, &mut self.trimmer.word);
         ReceiveDataOut::link(&mut self.data, &mut self.trimmer.data);
     }
 }

@@ -36,18 +36,20 @@ pub(super) struct Sources {
     /// Closes every skipped source, and sends it a `Retry`.
     pub(super) sweep: Signal<In, Bit>,
     pub(super) retry: Signal<Out, Bit>,
-    pub(super) retry_to: Signal<Out, Bits<10>>,
+    /// The rank to retry, or between rounds `source`.
+    pub(super) address: Signal<Out, Bits<10>>,
     pub(super) retry_ready: Signal<In, Bit>,
-    /// It is clearing or sweeping, and ignores `source`.
+    /// It is clearing or sweeping, or was in the last cycle, so it does not follow `source`.
     pub(super) busy: Signal<Out, Bit>,
 
     step: Reg<Step>,
+    recovering: Reg<Bit>,
     head: Reg<Bits<10>>,
     any_listed: Reg<Bit>,
     entries: Ram<14, 10>,
     entry: Reg<Entry>,
 
-    address: Signal<Local, Bits<10>>,
+    walking: Signal<Local, Bit>,
     written: Signal<Local, Entry>,
     following: Signal<Local, Bits<10>>,
     skipped_bit: Parameter<Bits<4>>,
@@ -77,15 +79,16 @@ impl Logic for Sources {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, step, head, any_listed, entry);
+        dff_setup!(self, clock, step, recovering, head, any_listed, entry);
         clock!(self, clock, entries);
         self.entry.d.next = self.entries.read_data.val();
         self.skipped.next = self.entry.q.val().get_bit(self.skipped_bit.val().index());
         self.closed.next = self.entry.q.val().get_bit(self.closed_bit.val().index());
         self.refusing.next = self.any_listed.q.val();
-        self.busy.next = self.step.q.val() != Step::Ready;
+        self.walking.next = self.step.q.val() != Step::Ready;
+        self.recovering.d.next = self.walking.val();
+        self.busy.next = self.walking.val() || self.recovering.q.val();
         self.retry.next = self.step.q.val() == Step::Close && self.skipped.val();
-        self.retry_to.next = self.head.q.val();
         self.following.next = self.head.q.val() + 1;
 
         self.address.next = self.head.q.val();
@@ -101,13 +104,13 @@ impl Logic for Sources {
             .val()
             .replace_bit(
                 self.skipped_bit.val().index(),
-                self.skip.val() && !self.busy.val(),
+                self.skip.val() && !self.walking.val(),
             )
             .replace_bit(
                 self.closed_bit.val().index(),
-                self.close.val() && !self.busy.val(),
+                self.close.val() && !self.walking.val(),
             );
-        if self.busy.val() {
+        if self.walking.val() {
             self.written.next = self
                 .written
                 .val()

@@ -26,6 +26,11 @@ pub(super) struct Teller {
     pub(super) slot: Signal<In, Slot>,
     pub(super) outcome: Signal<In, Bits<5>>,
     pub(super) envelope: EnvelopeOut,
+    /// The record in `slot` while `clear`, or with `recall` that of the verdict's lane, just matched.
+    pub(super) recall: Signal<In, Bit>,
+    pub(super) record_source: Signal<Out, Bits<10>>,
+    pub(super) record_key: Signal<Out, Bits<32>>,
+    pub(super) record_ticket: Signal<Out, Bits<32>>,
     /// The lanes whose envelope has yet to be offered.
     pub(super) untold: Signal<Out, Lanes>,
     /// The client has taken every envelope.
@@ -115,13 +120,16 @@ impl Logic for Teller {
         self.lengths.write_data.next = self.header.length.val();
         self.tickets.write_enable.next = self.writing.val();
         self.tickets.write_address.next = self.write_address.val();
-        self.tickets.write_data.next = self.new_ticket.val();
+        self.tickets.write_data.next = self.new_ticket.val() & self.ticket_mask.val();
 
         self.next_lane.next = 0.into();
         for k in 0..self.numbers.len() {
             if self.waiting.q.val().get_bit(k) {
                 self.next_lane.next = self.numbers[k].val();
             }
+        }
+        if self.recall.val() {
+            self.next_lane.next = self.verdict.lane.val();
         }
         self.still_waiting.next = 0.into();
         for k in 0..self.numbers.len() {
@@ -141,15 +149,17 @@ impl Logic for Teller {
         self.keys.read_address.next = self.read_address.val();
         self.lengths.read_address.next = self.read_address.val();
         self.tickets.read_address.next = self.read_address.val();
+        self.record_source.next = self.sources.read_data.val();
+        self.record_key.next = self.keys.read_data.val();
+        self.record_ticket.next = self.tickets.read_data.val() & self.ticket_mask.val();
 
-        if self.valid.q.val() {
-            self.valid.d.next = !self.envelope.tready.val();
-        } else if self.waiting.q.val().any() || self.tell.val() {
-            self.valid.d.next = true;
+        self.valid.d.next = (self.valid.q.val() && !self.envelope.tready.val())
+            || (!self.valid.q.val() && (self.waiting.q.val().any() || self.tell.val()));
+        if !self.valid.q.val() && self.valid.d.val() {
             self.source.d.next = self.sources.read_data.val();
             self.key.d.next = self.keys.read_data.val();
             self.length.d.next = self.lengths.read_data.val();
-            self.ticket.d.next = self.tickets.read_data.val() & self.ticket_mask.val();
+            self.ticket.d.next = self.record_ticket.val();
             self.told_outcome.d.next = self.outcome.val();
             self.told_lane.d.next = self.verdict.lane.val();
             if self.waiting.q.val().any() {
@@ -166,7 +176,6 @@ impl Logic for Teller {
         self.envelope.ticket.next = self.ticket.q.val();
         self.untold.next = self.waiting.q.val();
         self.clear.next = !self.valid.q.val() && !self.waiting.q.val().any();
-        self.busy.next = (self.valid.q.val() && self.envelope.tready.val())
-            || (!self.valid.q.val() && self.waiting.q.val().any());
+        self.busy.next = self.valid.d.val() != self.valid.q.val();
     }
 }

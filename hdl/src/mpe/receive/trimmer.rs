@@ -1,11 +1,12 @@
 //! Cuts each message to its receive's capacity, and gives the words to the client.
 //!
 //! Two stages: the first is beside the inbox's read, and the second is the output register. A
-//! capacity counts down by pages, so only the last page's words are compared with it.
+//! capacity has an edge, the place in a page where it runs out, and counts down the times that a
+//! message passes that place.
 
-use super::wires::TakeIn;
+use super::wires::{TakeIn, WordIn};
+use crate::mpe::Index;
 use crate::mpe::ports::{Lane, Lanes, ReceiveDataOut};
-use crate::mpe::{Index, WordBytes};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
@@ -15,27 +16,35 @@ pub(super) struct Trimmer {
     pub(super) begins: Signal<In, Bit>,
     pub(super) begun: Signal<In, Lane>,
     pub(super) capacity: Signal<In, Bits<31>>,
-    /// The word that the reader takes. `bytes` and `outcome` are those of a last word.
+    /// The word that the reader takes. `outcome` is that of a last word, and a `void` one is made up.
     pub(super) advance: Signal<Out, Bit>,
     pub(super) take: TakeIn,
     pub(super) index: Signal<In, Index>,
-    pub(super) bytes: Signal<In, WordBytes>,
+    pub(super) void: Signal<In, Bit>,
     pub(super) outcome: Signal<In, Bits<5>>,
-    /// Its data, a cycle later.
-    pub(super) word: Signal<In, Bits<32>>,
+    /// The word itself, a cycle later.
+    pub(super) word: WordIn,
+    /// That is the last of `ending_lane`, and it moves on.
+    pub(super) ending: Signal<Out, Bit>,
+    pub(super) ending_lane: Signal<Out, Lane>,
+    pub(super) finished: Signal<Out, Bit>,
     pub(super) data: ReceiveDataOut,
     pub(super) busy: Signal<Out, Bit>,
 
-    /// Of each lane's capacity, the whole pages that are left, and the bytes beyond them.
-    pages: LutRam<23, 3>,
+    /// Of each lane's capacity, the whole pages that are left less one, and the bytes beyond them.
+    pages: LutRam<24, 3>,
     rests: LutRam<8, 3>,
-    /// The lanes that have dropped a byte.
+    /// Their sum is written to `pages`. One of the two is always minus one.
+    counting: Reg<Bit>,
+    counted: Reg<Lane>,
+    old_pages: Reg<Bits<24>>,
+    new_pages: Reg<Bits<24>>,
+    /// The lanes that have passed their capacity.
     overflowed: Reg<Lanes>,
     read_valid: Reg<Bit>,
     read_lane: Reg<Lane>,
     read_index: Reg<Index>,
-    read_last: Reg<Bit>,
-    read_bytes: Reg<WordBytes>,
+    read_void: Reg<Bit>,
     read_outcome: Reg<Bits<5>>,
     valid: Reg<Bit>,
     tdata: Reg<Bits<32>>,
@@ -46,13 +55,19 @@ pub(super) struct Trimmer {
     truncated: Reg<Bit>,
 
     moving: Signal<Local, Bit>,
+    last: Signal<Local, Bit>,
+    /// The word is at the edge, and the capacity runs out there.
+    at_edge: Signal<Local, Bit>,
+    runs_out: Signal<Local, Bit>,
     /// The word's bytes, and those for which there is room.
     present: Signal<Local, Bits<4>>,
     allowed: Signal<Local, Bits<4>>,
+    /// An earlier word has overflowed.
     dropping: Signal<Local, Bit>,
     overflows: Signal<Local, Lanes>,
     numbers: Vec<Parameter<Lane>>,
     all: Parameter<Bits<4>>,
+    minus_one: Parameter<Bits<24>>,
 }
 
 impl Trimmer {
@@ -60,6 +75,9 @@ impl Trimmer {
         Self {
             pages: LutRam::new(lanes),
             rests: LutRam::new(lanes),
+            old_pages: Reg::data(),
+            new_pages: Reg::data(),
+            minus_one: Parameter::new(Bits::mask()),
             tdata: Reg::data(),
             numbers: (0..lanes).map(Parameter::of).collect(),
             all: Parameter::new(Bits::mask()),
@@ -77,9 +95,17 @@ impl Logic for Trimmer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(
-            self, clock, overflowed, read_valid, read_lane, read_index, read_last
+            self, clock, counting, counted, old_pages, new_pages, overflowed
         );
-        dff_setup!(self, clock, read_bytes, read_outcome);
+        dff_setup!(
+            self,
+            clock,
+            read_valid,
+            read_lane,
+            read_index,
+            read_void,
+            read_outcome
+        );
         dff_setup!(
             self,
             clock,
@@ -100,33 +126,41 @@ impl Logic for Trimmer {
         self.rests.write_enable.next = self.begins.val();
         self.rests.write_address.next = self.begun.val();
         self.rests.write_data.next = self.capacity.val().get_bits::<8>(0);
+        self.at_edge.next = self.rests.read_data.val().get_bits::<6>(2) == self.read_index.q.val();
+        self.runs_out.next = self.at_edge.val() && self.pages.read_data.val().get_bit(23);
         // If this wraps, the lane has overflowed by now.
-        self.pages.write_enable.next = self.moving.val() && self.read_index.q.val().all();
-        self.pages.write_address.next = self.read_lane.q.val();
-        self.pages.write_data.next = self.pages.read_data.val() - 1;
+        self.pages.write_enable.next = self.counting.q.val();
+        self.pages.write_address.next = self.counted.q.val();
+        self.pages.write_data.next = self.old_pages.q.val() + self.new_pages.q.val();
+        self.counting.d.next = self.begins.val() || (self.moving.val() && self.at_edge.val());
         if self.begins.val() {
-            self.pages.write_enable.next = true;
-            self.pages.write_address.next = self.begun.val();
-            self.pages.write_data.next = self.capacity.val().get_bits::<23>(8);
+            self.counted.d.next = self.begun.val();
+            self.old_pages.d.next = self.minus_one.val();
+            self.new_pages.d.next = bit_cast::<24, 23>(self.capacity.val().get_bits::<23>(8));
+        } else {
+            self.counted.d.next = self.read_lane.q.val();
+            self.old_pages.d.next = self.pages.read_data.val();
+            self.new_pages.d.next = self.minus_one.val();
         }
 
-        self.present.next = self.all.val();
-        if self.read_last.q.val() {
-            self.present.next = !(self.all.val() << self.read_bytes.q.val());
+        self.last.next = self.read_void.q.val() || self.word.last.val();
+        self.ending.next = self.read_valid.q.val() && self.last.val();
+        self.ending_lane.next = self.read_lane.q.val();
+        self.finished.next = self.moving.val() && self.last.val();
+        self.present.next = self.all.val() >> !self.word.tail.val();
+        if self.read_void.q.val() || self.word.hollow.val() {
+            self.present.next = 0.into();
         }
-        self.allowed.next = self.all.val();
         self.dropping.next = self
             .overflowed
             .q
             .val()
             .get_bit(self.read_lane.q.val().index());
+        self.allowed.next = self.all.val();
         if self.dropping.val() {
             self.allowed.next = 0.into();
-        } else if !self.pages.read_data.val().any()
-            && self.rests.read_data.val().get_bits::<6>(2) == self.read_index.q.val()
-        {
+        } else if self.runs_out.val() {
             self.allowed.next = !(self.all.val() << self.rests.read_data.val().get_bits::<2>(0));
-            self.dropping.next = (self.present.val() & !self.allowed.val()).any();
         }
         self.overflows.next = 0.into();
         for k in 0..self.numbers.len() {
@@ -135,31 +169,30 @@ impl Logic for Trimmer {
                 (self.overflowed.q.val().get_bit(k)
                     && !(self.begins.val() && self.begun.val() == self.numbers[k].val()))
                     || (self.moving.val()
-                        && self.dropping.val()
+                        && self.runs_out.val()
                         && self.read_lane.q.val() == self.numbers[k].val()),
             );
         }
         self.overflowed.d.next = self.overflows.val();
 
         if self.advance.val() {
-            self.read_valid.d.next = self.take.valid.val();
+            self.read_valid.d.next = self.take.valid.val()
+                && !(self.ending.val() && self.take.lane.val() == self.read_lane.q.val());
             self.read_lane.d.next = self.take.lane.val();
             self.read_index.d.next = self.index.val();
-            self.read_last.d.next = self.take.last.val();
-            self.read_bytes.d.next = self.bytes.val();
+            self.read_void.d.next = self.void.val();
             self.read_outcome.d.next = self.outcome.val();
         }
-        if self.data.tready.val() {
-            self.valid.d.next = false;
-        }
+        self.valid.d.next = (self.valid.q.val() && !self.data.tready.val())
+            || (self.moving.val() && (self.last.val() || self.allowed.val().get_bit(0)));
         if self.moving.val() {
-            self.valid.d.next = self.read_last.q.val() || self.allowed.val().get_bit(0);
-            self.tdata.d.next = self.word.val();
+            self.tdata.d.next = self.word.data.val();
             self.tkeep.d.next = self.present.val() & self.allowed.val();
-            self.tlast.d.next = self.read_last.q.val();
+            self.tlast.d.next = self.last.val();
             self.tid.d.next = self.read_lane.q.val();
             self.told_outcome.d.next = self.read_outcome.q.val();
-            self.truncated.d.next = self.dropping.val();
+            self.truncated.d.next =
+                self.dropping.val() || (self.present.val() & !self.allowed.val()).any();
         }
         self.data.tvalid.next = self.valid.q.val();
         self.data.tdata.next = self.tdata.q.val();

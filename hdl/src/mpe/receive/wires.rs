@@ -1,8 +1,8 @@
 //! What the blocks of the receiving half tell each other.
 
-use super::Buffer;
+use super::{Buffer, Tail};
 use crate::mpe::ports::Lane;
-use crate::mpe::{Index, WordBytes};
+use crate::mpe::{Index, Position};
 use crate::prelude::*;
 use crate::stream::wires;
 
@@ -17,23 +17,37 @@ wires! {
         length: Bits<32>,
         /// It is an `Offer`, not a `Resume`.
         offer: Bit,
-        /// It is one of those two, and waits for the matcher.
+        /// It is one of those two and has come whole; and the lanes have compared it.
+        pending: Bit,
         waiting: Bit,
-        /// A pulse, the cycle before the first beat of a `Data` or `Last`.
+        /// A pulse, the cycle before the packet's first beat.
+        opening: Bit,
+        /// With that pulse: it is a `Data` or `Last`, or a `Pause`.
         streams: Bit,
-        /// A pulse for a `Pause`.
         pauses: Bit,
     }
 }
 
 wires! {
-    /// A word of payload from the link. A packet without payload gives one without bytes.
-    BeatOut "BeatOut" -> BeatIn "BeatIn" {
-        valid: Bit,
+    /// A word of payload, which says itself where its message ends.
+    WordOut "WordOut" -> WordIn "WordIn" {
         data: Bits<32>,
-        bytes: WordBytes,
+        /// It has no bytes, or else those up to `tail`. Only a last word has fewer than four.
+        hollow: Bit,
+        tail: Tail,
         /// The message's last.
         last: Bit,
+    }
+}
+
+wires! {
+    /// The arrival of a word from the link. A packet without payload gives a hollow one.
+    BeatOut "BeatOut" -> BeatIn "BeatIn" {
+        valid: Bit,
+        /// Its place in the packet. Without `valid`, that of the next.
+        index: Index,
+        /// It is its packet's last.
+        closes: Bit,
     }
 }
 
@@ -52,13 +66,20 @@ wires! {
     /// What the matcher has decided for one lane. Each decision is a pulse.
     VerdictOut "VerdictOut" -> VerdictIn "VerdictIn" {
         lane: Lane,
+        /// The lane is in use from now on, and takes the pattern.
+        begins: Bit,
         post: Bit,
-        claim: Bit,
         bad_rank: Bit,
         withdraw: Bit,
-        /// The lane gets the offer in the header, or the rest of its message.
+        /// The offer in the header is the lane's, and so is the payload that follows.
         matched: Bit,
-        resumed: Bit,
+        deliver: Bit,
+        /// The pattern is the source and ticket of the lane's message.
+        binds: Bit,
+        /// That message lies in a buffer; or its sender is to be woken; or it streams.
+        buffered: Bit,
+        wake: Bit,
+        go: Bit,
     }
 }
 
@@ -67,19 +88,8 @@ wires! {
     AnswerOut "AnswerOut" -> AnswerIn "AnswerIn" {
         valid: Bit,
         kind: Bits<6>,
-    }
-}
-
-wires! {
-    /// What the inbox is writing to a lane.
-    ArrivalOut "ArrivalOut" -> ArrivalIn "ArrivalIn" {
-        active: Bit,
-        lane: Lane,
-        /// The words before this one can be read.
-        index: Index,
-        /// Pulses: the page is full, or the message is complete.
-        fills: Bit,
-        ends: Bit,
+        /// The kind is `Go`.
+        go: Bit,
     }
 }
 
@@ -87,11 +97,10 @@ wires! {
     /// A word of payload in the inbox.
     SpotOut "SpotOut" -> SpotIn "SpotIn" {
         lane: Lane,
-        page: Bit,
+        position: Position,
         /// The message is in `buffer`, not in the lane's pages.
         buffered: Bit,
         buffer: Buffer,
-        index: Index,
     }
 }
 
@@ -100,8 +109,8 @@ wires! {
     StockOut "StockOut" -> StockIn "StockIn" {
         /// The whole page has arrived.
         whole: Bit,
-        /// It is the message's last page.
-        ending: Bit,
+        /// A packet is arriving.
+        filling: Bit,
         /// The receive ends here, without a word.
         void: Bit,
         outcome: Bits<5>,
@@ -113,10 +122,9 @@ wires! {
     TakeOut "TakeOut" -> TakeIn "TakeIn" {
         valid: Bit,
         lane: Lane,
-        /// The index of the word after it.
-        following: Index,
-        /// It is its page's last, or its receive's.
+        /// The position of the word after it.
+        following: Position,
+        /// It is its page's last.
         turns: Bit,
-        last: Bit,
     }
 }

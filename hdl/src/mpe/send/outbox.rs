@@ -3,9 +3,9 @@
 //! It takes a command and a word in every cycle, the first word together with its command.
 
 use super::wires::{CursorIn, FetchIn, IntakeOut, LetterOut};
-use crate::mpe::format::Oversize;
+use crate::mpe::format::{Oversize, RankCheck};
 use crate::mpe::ports::{Lane, SendCommandIn, SendDataIn};
-use crate::mpe::{Index, LANE_PAGES, PAGE_WORDS, WordBytes};
+use crate::mpe::{Index, LANE_PAGES, PAGE_WORDS, Position, WordBytes};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
@@ -27,13 +27,15 @@ pub(super) struct Outbox {
     /// The index of the word last written, above the bytes in it.
     ends: LutRam<9, 3>,
     oversize: Oversize,
+    peer: RankCheck,
 
     starting: Signal<Local, Bit>,
     writing: Signal<Local, Bit>,
-    page: Signal<Local, Bit>,
+    position: Signal<Local, Position>,
     index: Signal<Local, Index>,
     bytes: Signal<Local, WordBytes>,
     numbers: Vec<Parameter<Lane>>,
+    lane_mask: Parameter<Lane>,
 }
 
 impl Outbox {
@@ -46,6 +48,7 @@ impl Outbox {
             terms: LutRam::new(lanes),
             ends: LutRam::new(lanes),
             numbers: (0..lanes).map(Parameter::of).collect(),
+            lane_mask: Parameter::of(lanes.next_power_of_two() - 1),
             ..Self::default()
         }
     }
@@ -59,18 +62,18 @@ impl Logic for Outbox {
         clock!(self, clock, payload, keys, lengths, terms, ends);
         self.command.tready.next = false;
         self.data.tready.next = false;
-        self.page.next = self.cursors[0].page.val();
-        self.index.next = self.cursors[0].index.val();
         for k in 0..self.cursors.len() {
             if self.command.lane.val() == self.numbers[k].val() {
                 self.command.tready.next = self.cursors[k].free.val();
             }
             if self.data.tid.val() == self.numbers[k].val() {
                 self.data.tready.next = self.cursors[k].ready.val();
-                self.page.next = self.cursors[k].page.val();
-                self.index.next = self.cursors[k].index.val();
+            }
+            if k == 0 || (self.data.tid.val() & self.lane_mask.val()) == self.numbers[k].val() {
+                self.position.next = self.cursors[k].position.val();
             }
         }
+        self.index.next = self.position.val().get_bits::<6>(0);
 
         self.oversize.bytes.next = self.command.length.val().get_value_length_bytes();
         self.intake.start.next = self.command.tvalid.val();
@@ -79,14 +82,18 @@ impl Logic for Outbox {
         self.intake.handle.next = self.command.handle.val();
         self.intake.managed.next = self.command.managed.val();
         self.intake.restart.next = self.command.restart.val() && self.command.managed.val();
-        self.intake.resume.next = self.command.resume.val() && self.command.managed.val();
+        self.peer.rank.next = self.command.peer.val();
+        self.peer.ranks.next = self.ranks.val();
+        self.intake.absent.next = !self.peer.exists.val();
+        self.intake.resume.next =
+            self.peer.exists.val() && self.command.resume.val() && self.command.managed.val();
+        self.intake.offer.next = self.peer.exists.val() && !self.intake.resume.val();
         self.intake.long.next =
             self.oversize.over.val() && !self.command.length.val().get_value_length_unknown();
-        self.intake.absent.next = bit_cast::<11, 10>(self.command.peer.val()) >= self.ranks.val();
         self.intake.word.next = self.data.tvalid.val();
         self.intake.word_lane.next = self.data.tid.val();
         self.intake.last.next = self.data.tlast.val();
-        self.intake.following.next = self.index.val() + 1;
+        self.intake.following.next = self.position.val() + 1;
         self.intake.fills.next = self.index.val().all() && !self.data.tlast.val();
 
         self.starting.next = self.command.tvalid.val() && self.command.tready.val();
@@ -118,9 +125,8 @@ impl Logic for Outbox {
         self.ends.write_data.next =
             (bit_cast::<9, 6>(self.index.val()) << 3) | bit_cast::<9, 3>(self.bytes.val());
         self.payload.write_enable.next = self.writing.val();
-        self.payload.write_address.next = ((bit_cast::<10, 3>(self.data.tid.val()) << 7)
-            | bit_cast::<10, 6>(self.index.val()))
-        .replace_bit(6, self.page.val());
+        self.payload.write_address.next =
+            (bit_cast::<10, 3>(self.data.tid.val()) << 7) | bit_cast::<10, 7>(self.position.val());
         self.payload.write_data.next = self.data.tdata.val();
 
         self.keys.read_address.next = self.fetch.lane.val();
@@ -136,8 +142,8 @@ impl Logic for Outbox {
         self.letter.handle.next = self.terms.read_data.val().get_bits::<16>(0);
         self.letter.peer.next = self.terms.read_data.val().get_bits::<10>(16);
         self.letter.synchronous.next = self.terms.read_data.val().get_bit(26);
-        self.letter.rest.next = ((self.ends.read_data.val() >> 3) << 2)
-            + bit_cast::<9, 3>(self.ends.read_data.val().get_bits::<3>(0));
+        self.letter.last_index.next = self.ends.read_data.val().get_bits::<6>(3);
+        self.letter.last_bytes.next = self.ends.read_data.val().get_bits::<3>(0);
         self.letter.payload.next = self.payload.read_data.val();
     }
 }

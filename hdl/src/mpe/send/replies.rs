@@ -6,15 +6,6 @@ use crate::mpe::format::RouteCheck;
 use crate::prelude::*;
 use crate::stream::PacketIn;
 
-/// How many words of a packet have come.
-#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
-enum Count {
-    Zero,
-    One,
-    Two,
-    More,
-}
-
 #[derive(LogicBlock, Default)]
 pub(super) struct ReplyParser {
     pub(super) clock: Signal<In, Domain>,
@@ -28,7 +19,12 @@ pub(super) struct ReplyParser {
     pub(super) retry_near: Signal<Out, Bit>,
     pub(super) malformed: Signal<Out, Bit>,
 
-    count: Reg<Count>,
+    /// The next word is its packet's first, or its second.
+    at_route: Reg<Bit>,
+    at_argument: Reg<Bit>,
+    /// The latest word was.
+    single: Reg<Bit>,
+    double: Reg<Bit>,
     /// The packet in `route` and `argument` has just ended.
     complete: Reg<Bit>,
     route: Reg<Bits<32>>,
@@ -42,11 +38,12 @@ pub(super) struct ReplyParser {
     grant: Reg<Bit>,
     wake: Reg<Bit>,
     retry: Reg<Bit>,
-    /// The packet being told, if it had this many words.
-    told_count: Reg<Count>,
+    /// A packet is being told, and it has the length of a reply without an argument, or with one.
+    telling: Reg<Bit>,
+    told_single: Reg<Bit>,
+    told_double: Reg<Bit>,
     check: RouteCheck,
 
-    before: Signal<Local, Count>,
     code: Signal<Local, Bits<6>>,
     sound: Signal<Local, Bit>,
     argued: Signal<Local, Bit>,
@@ -56,6 +53,8 @@ pub(super) struct ReplyParser {
 impl ReplyParser {
     pub(super) fn new() -> Self {
         Self {
+            at_route: Reg::new(true),
+            told: Reg::data(),
             check: RouteCheck::new(),
             ..Self::default()
         }
@@ -67,30 +66,22 @@ impl Logic for ReplyParser {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self, clock, count, complete, route, argument, lane, told, told_count
-        );
+        dff_setup!(self, clock, at_route, at_argument, single, double, complete);
+        dff_setup!(self, clock, route, argument, lane, told);
+        dff_setup!(self, clock, telling, told_single, told_double);
         dff_setup!(self, clock, done, held, refused, go, grant, wake, retry);
         self.link.tready.next = true;
         self.complete.d.next = self.link.tvalid.val() && self.link.tlast.val();
-        self.before.next = self.count.q.val();
-        self.told_count.d.next = Count::Zero;
-        if self.complete.q.val() {
-            self.before.next = Count::Zero;
-            self.told_count.d.next = self.count.q.val();
-        }
-        self.count.d.next = self.before.val();
         if self.link.tvalid.val() {
-            match self.before.val() {
-                Count::Zero => {
-                    self.route.d.next = self.link.tdata.val();
-                    self.count.d.next = Count::One;
-                }
-                Count::One => {
-                    self.argument.d.next = self.link.tdata.val();
-                    self.count.d.next = Count::Two;
-                }
-                _ => self.count.d.next = Count::More,
+            self.at_route.d.next = self.link.tlast.val();
+            self.at_argument.d.next = self.at_route.q.val() && !self.link.tlast.val();
+            self.single.d.next = self.at_route.q.val();
+            self.double.d.next = self.at_argument.q.val();
+            if self.at_route.q.val() {
+                self.route.d.next = self.link.tdata.val();
+            }
+            if self.at_argument.q.val() {
+                self.argument.d.next = self.link.tdata.val();
             }
         }
 
@@ -99,7 +90,7 @@ impl Logic for ReplyParser {
         self.check.word.next = self.route.q.val();
         self.code.next = self.route.q.val().get_value_route_kind();
         self.sound.next = self.complete.q.val() && self.check.sound.val();
-        self.argued.next = self.sound.val() && self.count.q.val() != Count::One;
+        self.argued.next = self.sound.val() && !self.single.q.val();
         self.done.d.next = self.sound.val() && self.code.val() == self.kind.done.val();
         self.held.d.next = self.sound.val() && self.code.val() == self.kind.held.val();
         self.refused.d.next = self.sound.val() && self.code.val() == self.kind.refused.val();
@@ -129,17 +120,16 @@ impl Logic for ReplyParser {
         self.reply.packets.next = self.told.q.val().get_value_window_packets();
         self.subject.next = self.told.q.val().get_value_terms_handle();
 
-        match self.told_count.q.val() {
-            Count::Zero => self.malformed.next = false,
-            Count::One => {
-                self.malformed.next = !(self.done.q.val()
+        self.telling.d.next = self.complete.q.val();
+        self.told_single.d.next = self.single.q.val();
+        self.told_double.d.next = self.double.q.val();
+        self.malformed.next = self.telling.q.val()
+            && !(self.told_double.q.val() && (self.go.q.val() || self.wake.q.val()))
+            && !(self.told_single.q.val()
+                && (self.done.q.val()
                     || self.held.q.val()
                     || self.refused.q.val()
                     || self.grant.q.val()
-                    || self.retry.q.val());
-            }
-            Count::Two => self.malformed.next = !(self.go.q.val() || self.wake.q.val()),
-            Count::More => self.malformed.next = true,
-        }
+                    || self.retry.q.val()));
     }
 }

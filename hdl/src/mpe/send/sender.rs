@@ -140,7 +140,10 @@ impl Logic for Sender {
                 .starting
                 .val()
                 .replace_bit(k, self.lanes[k].starting.val());
-            self.fresh.next = self.fresh.val().replace_bit(k, self.lanes[k].fresh.val());
+            self.fresh.next = self
+                .fresh
+                .val()
+                .replace_bit(k, self.lanes[k].bid.offers.val());
             self.retriable.next = self
                 .retriable
                 .val()
@@ -149,11 +152,11 @@ impl Logic for Sender {
                 .finished
                 .val()
                 .replace_bit(k, self.lanes[k].finished.val());
-            self.any_offered.next = self.any_offered.val() || self.lanes[k].offered.val();
+            self.any_offered.next = self.any_offered.val() || self.lanes[k].unanswered.val();
             self.timing.next = self.timing.val() || self.lanes[k].timing.val();
             self.settled.next = self.settled.val() && !self.lanes[k].unsettled.val();
             self.busy.next =
-                self.busy.val() || self.lanes[k].busy.val() || self.lanes[k].starting.val();
+                self.busy.val() || self.lanes[k].spilling.val() || self.lanes[k].starting.val();
             if self.lanes[k].wakes.val() {
                 self.unheard_wake.d.next = false;
             }
@@ -193,6 +196,7 @@ impl Logic for Sender {
 
         self.tick.d.next = self.timing.val() && self.timer.q.val().all();
         if self.timing.val() {
+            self.busy.next = true;
             self.timer.d.next = self.timer.q.val() + 1;
         }
 

@@ -1,20 +1,9 @@
 //! What the blocks of the sending half tell each other.
 
 use crate::mpe::ports::Lane;
-use crate::mpe::{Index, PacketBytes};
+use crate::mpe::{Index, Position, WordBytes};
 use crate::prelude::*;
 use crate::stream::wires;
-
-/// A packet that a lane wants sent.
-#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
-pub(crate) enum Job {
-    Offer,
-    EagerOffer,
-    Resume,
-    Data,
-    Last,
-    Pause,
-}
 
 wires! {
     /// What the client offers, from the outbox to every lane.
@@ -26,17 +15,18 @@ wires! {
         handle: Bits<16>,
         managed: Bit,
         restart: Bit,
+        /// It begins with an `Offer`, or with a `Resume`, or its peer does not exist.
+        offer: Bit,
         resume: Bit,
+        absent: Bit,
         /// The message is declared longer than a packet.
         long: Bit,
-        /// The peer does not exist.
-        absent: Bit,
         /// A word, which the lane takes if it has room.
         word: Bit,
         word_lane: Lane,
         last: Bit,
         /// Where the word after it goes.
-        following: Index,
+        following: Position,
         /// It fills a page, and is not the last.
         fills: Bit,
     }
@@ -48,8 +38,7 @@ wires! {
         free: Bit,
         /// It takes a word that is offered in this cycle.
         ready: Bit,
-        page: Bit,
-        index: Index,
+        position: Position,
     }
 }
 
@@ -57,7 +46,13 @@ wires! {
     /// A lane's request to the packetiser.
     BidOut "BidOut" -> BidIn "BidIn" {
         wanted: Bit,
-        job: Job,
+        /// It wants an `Offer`, or a packet of its stream, or else a `Resume`.
+        offers: Bit,
+        streams: Bit,
+        /// The stream has a packet and credit, so it does not want a `Pause`.
+        flows: Bit,
+        /// The page that leaves next ends the message.
+        closes: Bit,
         /// The page that leaves next.
         page: Bit,
         /// The receiver's lane.
@@ -71,9 +66,12 @@ wires! {
     TurnOut "TurnOut" -> TurnIn "TurnIn" {
         active: Bit,
         lane: Lane,
-        job: Job,
-        /// The first cycle of the job.
+        /// The packet's first cycle.
         started: Bit,
+        /// Its kind, if it is of a stream.
+        data: Bit,
+        last: Bit,
+        pause: Bit,
         /// A pulse: half of a `Data` packet has left.
         drained: Bit,
         /// After that pulse, until the rest has.
@@ -99,8 +97,9 @@ wires! {
         length: Bits<32>,
         handle: Bits<16>,
         synchronous: Bit,
-        /// The bytes in the last page, once the message has ended.
-        rest: PacketBytes,
+        /// The word last written, and the bytes in it.
+        last_index: Index,
+        last_bytes: WordBytes,
         /// The word, a cycle after `enable`.
         payload: Bits<32>,
     }
