@@ -4,6 +4,7 @@ pub mod bench;
 pub mod description;
 pub mod firmware;
 pub mod generate;
+pub mod kernel;
 pub mod plan;
 mod prose;
 pub mod run;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use rankwire::Plan;
+use rankwire::kernel::Kernels;
+use rankwire::run::{Cache, Step};
 
 use super::{Failure, Status, output};
 
@@ -13,6 +15,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
-    output::result(Plan::load(arguments.system)?)?;
+    let plan = Plan::load(arguments.system)?;
+    let mut kernels = Kernels::default();
+    if plan.own_engines().next().is_some() {
+        let progress = output::Progress::new();
+        kernels = Kernels::load(&plan, &Cache::open()?, || progress.step(Step::Kernel))?;
+    }
+    output::result(format!("{plan}{kernels}"))?;
     Ok(Status::Success)
 }

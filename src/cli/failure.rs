@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use miette::{Diagnostic, MietteHandlerOpts, Report};
-use rankwire::{bench, description, firmware, generate, run};
+use rankwire::{bench, description, firmware, generate, kernel, run};
 use rankwire_sim::{cache, tools, verilated};
 
 use super::output;
@@ -78,10 +78,21 @@ impl From<cache::Error> for Failure {
 
 impl From<generate::Error> for Failure {
     fn from(error: generate::Error) -> Self {
-        use generate::Error::{Firmware, Io, Verilog};
+        use generate::Error::{Firmware, Io, Kernel, Verilog};
         match error {
+            Kernel(error) => error.into(),
             Firmware(error) => error.into(),
             Verilog(_) | Io { .. } => Self::new(Status::Failed, error),
+            _ => Self::new(Status::BadInput, error),
+        }
+    }
+}
+
+impl From<kernel::Error> for Failure {
+    fn from(error: kernel::Error) -> Self {
+        match error.fault {
+            kernel::Fault::Missing(error) => error.into(),
+            kernel::Fault::Cache(error) => error.into(),
             _ => Self::new(Status::BadInput, error),
         }
     }
@@ -101,8 +112,9 @@ impl From<firmware::LoadError> for Failure {
 
 impl From<run::Error> for Failure {
     fn from(error: run::Error) -> Self {
-        use run::Error::{Description, Firmware, Generate, Model, Unwritable};
+        use run::Error::{Description, Firmware, Generate, Kernel, Model, Unwritable};
         match error {
+            Kernel(error) => error.into(),
             Description(error) => error.into(),
             Firmware(error) => error.into(),
             Generate(error) => error.into(),

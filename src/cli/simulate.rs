@@ -132,6 +132,12 @@ impl Console for Terminal<'_> {
             written => written,
         }
     }
+
+    fn display(&mut self, text: &str) {
+        _ = self
+            .progress
+            .suspend(|| io::stderr().write_all(text.as_bytes()));
+    }
 }
 
 impl Observer for Terminal<'_> {

@@ -33,6 +33,8 @@ pub enum Fault {
     BadName,
     /// A program does not exist, or is not one.
     NoProgram,
+    /// A kernel's file or folder does not exist.
+    NoSource,
     /// A rank does not exist.
     NoSuchRank,
     /// An engine is joined to its peers in a way that cannot work.

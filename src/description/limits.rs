@@ -23,6 +23,7 @@ pub(super) const MEMORY: Sizes = Sizes {
 
 pub(super) const EAGER: Sizes = Sizes::any(MpeConfig::EAGER);
 pub(super) const STORE: Sizes = Sizes::any(1..=MAX_STORE_BYTES);
+pub(super) const LENGTH: Sizes = Sizes::any(0..=rankwire_protocol::MAX_MESSAGE_BYTES as usize);
 
 impl Sizes {
     pub(super) const fn any(range: RangeInclusive<usize>) -> Self {

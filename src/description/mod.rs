@@ -1,7 +1,9 @@
 //! From a system description to a checked [`Plan`]. `docs/description.md` lists the keys.
 
 mod block;
+mod engine;
 mod error;
+mod kernel;
 mod limits;
 mod names;
 mod program;
@@ -67,7 +69,8 @@ fn system(text: &str, folder: &Path) -> Result<Plan, Error> {
     // First, since a newer format's keys are not mistakes.
     top.get("version").map(version).transpose()?;
     top.allow(owner, TOP_KEYS, home)?;
-    let name = name(top.require(owner, "name", "name = \"my_system\"")?)?;
+    let written = top.require(owner, "name", "name = \"my_system\"")?;
+    let name = name(written)?;
     let topology = top.get("network").map(network).transpose()?;
     let topology = topology.unwrap_or_default();
     let ranks = top.get("ranks").ok_or_else(|| {
@@ -75,6 +78,7 @@ fn system(text: &str, folder: &Path) -> Result<Plan, Error> {
         top.blame(Fault::MissingKey.error("the system has no ranks", advice))
     })?;
     let tiles = ranks::read(ranks, topology, folder)?;
+    kernel::check_top(&name, &tiles).map_err(|error| written.blame(error))?;
     Ok(Plan::new(name, topology, tiles))
 }
 

@@ -26,6 +26,11 @@ pub(super) fn system(name: &str) -> Result<String, Error> {
     checked("name", name, system_objection)
 }
 
+/// Checks the name of a kernel's module, port, parameter or macro.
+pub(super) fn identifier(what: &str, name: &str) -> Result<String, Error> {
+    checked(what, name, objection)
+}
+
 /// Checks what is to stand before the names of a block's modules, and ends it with `_`.
 pub(super) fn prefix(chosen: Option<&str>) -> Result<String, Error> {
     let objection = |prefix: &str| objection(prefix).filter(|_| !is_keyword(prefix));

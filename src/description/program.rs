@@ -20,9 +20,10 @@ pub(super) fn find(folder: &Path, written: &Path) -> Result<PathBuf, Error> {
         Ok(_) if is_program(&path) => Ok(path),
         Ok(found) if found.is_dir() => refuse("is a folder without a Cargo.toml", FORMS),
         Ok(_) => refuse("is not of a sort that rankwire builds", FORMS),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-            refuse("does not exist", &advice_on_absent(&path, written))
-        }
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => refuse(
+            "does not exist",
+            &advice_on_absent(&path, written, is_program),
+        ),
         Err(cause) => refuse(&format!("cannot be read: {cause}"), FORMS),
     }
 }
@@ -32,11 +33,12 @@ pub(super) fn is_program(path: &Path) -> bool {
     path.join("Cargo.toml").is_file() || path.is_file() && (extension == "rs" || extension == "elf")
 }
 
-fn advice_on_absent(path: &Path, written: &Path) -> String {
+/// `suits` says which of its neighbours could have been meant.
+pub(super) fn advice_on_absent(path: &Path, written: &Path, suits: fn(&Path) -> bool) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let neighbours = path.parent().and_then(|folder| folder.read_dir().ok());
     let mut programs: Vec<_> = (neighbours.into_iter().flatten().flatten())
-        .filter(|entry| is_program(&entry.path()))
+        .filter(|entry| suits(&entry.path()))
         .filter_map(|entry| entry.file_name().into_string().ok())
         .collect();
     programs.sort();

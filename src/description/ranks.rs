@@ -6,7 +6,7 @@ use rankwire_hdl::engine::MAX_KERNEL_PORTS;
 use rankwire_protocol::Rank;
 
 use super::table::{Table, Value};
-use super::{Error, Fault, limits, program, wiring};
+use super::{Error, Fault, engine, kernel, limits, program, wiring};
 use crate::Size;
 use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology, VectorAdder};
 
@@ -16,10 +16,15 @@ const HEADING: &str = "start each group of ranks with the line [[ranks]], in dou
 /// The keys of a `[[ranks]]` table whose kind is one of `kinds`.
 pub(super) fn keys(kinds: &[Kind]) -> Vec<&'static str> {
     let own = kinds.iter().flat_map(|kind| match kind {
-        Kind::Processor => &["program", "memory"][..],
-        Kind::VectorAdder => &["inputs", "outputs", "store"],
+        Kind::Processor => vec![&["program", "memory"][..]],
+        Kind::VectorAdder | Kind::External => vec![engine::KEYS],
+        Kind::Verilog => vec![engine::KEYS, kernel::KEYS, kernel::MODULE_KEYS],
+        Kind::RustHdl => vec![engine::KEYS, kernel::KEYS, &["package"]],
     });
-    let keys = ["kind", "count"].iter().chain(own).chain(MPE_KEYS);
+    let keys = ["kind", "count"]
+        .iter()
+        .chain(own.flatten())
+        .chain(MPE_KEYS);
     keys.copied().collect()
 }
 
@@ -49,11 +54,13 @@ pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Ve
         let tile = match kind {
             Kind::Processor => Tile::Processor(processor(table, folder)?),
             Kind::VectorAdder => Tile::VectorAdder(adder(table, total)?),
+            _ => Tile::Engine(engine::read(table, *kind, total, folder)?.into()),
         };
         tiles.extend(std::iter::repeat_n(tile, *count));
         tables.extend(std::iter::repeat_n(table, *count));
     }
     wiring::check(&tiles, &tables)?;
+    kernel::check_modules(&tiles, &tables)?;
     Ok(tiles)
 }
 
@@ -68,7 +75,11 @@ impl<'a> Group<'a> {
             Some(other) => Some(format!("remove it: it is for kind \"{}\"", other.name())),
             None => super::home(key),
         };
-        table.allow(&format!("a {}", kind.name()), &keys(&[kind]), home)?;
+        let owner = match kind {
+            Kind::Processor | Kind::VectorAdder => format!("a {}", kind.name()),
+            _ => format!("a rank of kind \"{}\"", kind.name()),
+        };
+        table.allow(&owner, &keys(&[kind]), home)?;
         let count = table.number_or("count", 1..=topology.max_ranks(), 1)?;
         Ok(Self { table, kind, count })
     }
@@ -107,7 +118,7 @@ fn adder(table: &Table, ranks: usize) -> Result<VectorAdder, Error> {
 }
 
 /// The MPE of an engine that has this many `ports` in one direction, each of which needs a lane.
-fn engine_mpe(table: &Table, ports: usize) -> Result<MpeConfig, Error> {
+pub(super) fn engine_mpe(table: &Table, ports: usize) -> Result<MpeConfig, Error> {
     let mut default = MpeConfig::default();
     default.lanes = default.lanes.max(ports);
     let mpe = mpe(table, default)?;
@@ -123,20 +134,27 @@ fn engine_mpe(table: &Table, ports: usize) -> Result<MpeConfig, Error> {
     }
 }
 
-/// A list of the ranks of a system that has `ranks`.
-fn peers(list: Value, ranks: usize) -> Result<Vec<Rank>, Error> {
-    let peer = |item: Value| match item.integer()? {
+/// One of the ranks of a system that has `ranks`.
+pub(super) fn peer(item: Value, ranks: usize) -> Result<Rank, Error> {
+    match item.integer()? {
         number if (0..ranks as i128).contains(&number) => Ok(Rank::from_bits(number as u32)),
         number => Err(item.blame(Fault::NoSuchRank.error(
             format!("rank {number} does not exist"),
             format!("ranks are numbered in file order, from 0 to {}", ranks - 1),
         ))),
-    };
-    let items = list.list("write ranks in brackets, such as [0, 1]")?;
-    items.into_iter().map(peer).collect()
+    }
 }
 
-fn size(table: &Table, key: &'static str, limit: &limits::Sizes) -> Result<Option<Size>, Error> {
+fn peers(list: Value, ranks: usize) -> Result<Vec<Rank>, Error> {
+    let items = list.list("write ranks in brackets, such as [0, 1]")?;
+    items.into_iter().map(|item| peer(item, ranks)).collect()
+}
+
+pub(super) fn size(
+    table: &Table,
+    key: &'static str,
+    limit: &limits::Sizes,
+) -> Result<Option<Size>, Error> {
     table.get(key).map(|value| value.size(limit)).transpose()
 }
 

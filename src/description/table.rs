@@ -74,6 +74,12 @@ impl<'a> Table<'a> {
         value.map_or(Ok(default), |value| value.number(range))
     }
 
+    /// Every key, which the user chooses, with its value. Messages call them all `key`.
+    pub(super) fn entries(&self, key: &'static str) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        let entries = self.entries.iter();
+        entries.map(move |(name, value)| (name.get_ref().as_ref(), Value { key, value }))
+    }
+
     pub(super) fn blame(&self, error: Error) -> Error {
         error.at(self.span.clone())
     }
@@ -89,6 +95,11 @@ pub(crate) struct Value<'a> {
 impl<'a> Value<'a> {
     pub(super) fn blame(self, error: Error) -> Error {
         error.at(self.value.span())
+    }
+
+    /// For a key that takes several types.
+    pub(super) fn raw(self) -> &'a DeValue<'a> {
+        self.value.get_ref()
     }
 
     pub(super) fn text(self) -> Result<&'a str, Error> {
@@ -157,7 +168,7 @@ impl<'a> Value<'a> {
         Ok(Table::new(entries, self.value.span()))
     }
 
-    fn wrong_type(self, wanted: &str, advice: &str) -> Error {
+    pub(super) fn wrong_type(self, wanted: &str, advice: &str) -> Error {
         let found = match self.value.get_ref() {
             DeValue::String(_) => "text",
             DeValue::Integer(_) => "a number",

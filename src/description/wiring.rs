@@ -56,7 +56,7 @@ const OUTPUTS: Peers = |adder| &adder.outputs;
 fn adder(tiles: &[Tile], rank: Rank) -> Option<&VectorAdder> {
     match &tiles[rank.get() as usize] {
         Tile::VectorAdder(adder) => Some(adder),
-        Tile::Processor(_) => None,
+        _ => None,
     }
 }
 

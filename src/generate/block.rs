@@ -23,7 +23,7 @@ struct Sheet<'a> {
     parameters: String,
     ports: String,
     wires: Vec<String>,
-    instance: Instance<'a>,
+    instance: Instance,
 }
 
 /// One block's Verilog, and its sheet: its parameters, its ports and an instantiation to paste.

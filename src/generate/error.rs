@@ -8,7 +8,7 @@ use rankwire_protocol::Rank;
 
 use super::Differences;
 use super::system::MAX_BLOCK_RAM;
-use crate::{Size, firmware};
+use crate::{Size, firmware, kernel};
 
 /// No more of the files in the way are named.
 const NAMED_OBSTACLES: usize = 10;
@@ -23,6 +23,12 @@ pub enum Error {
     /// A program cannot be built, or does not suit its rank.
     #[error(transparent)]
     Firmware(#[from] firmware::LoadError),
+    /// A kernel cannot be built, or does not suit its rank.
+    #[error(transparent)]
+    Kernel(#[from] kernel::Error),
+    /// A file that a kernel opens has the name of another file of the output.
+    #[error("a kernel opens {0}, but the output has another file of that name; rename it")]
+    Clash(String),
     /// A RAM can be simulated, but is too large for block RAM.
     #[error(
         "rank {rank} has {memory} of RAM, which `run` can simulate but is too much for block RAM; \

@@ -3,30 +3,35 @@
 use askama::Template;
 use rankwire_hdl::verilog::{Module, Port, PortDirection};
 
+use crate::kernel::socket::Direction;
+
 /// An instance of a module, with every port connected.
 #[derive(Template)]
 #[template(path = "instance.v", escape = "none")]
-pub(super) struct Instance<'a> {
-    module: &'a str,
-    name: String,
-    /// What its RAM starts with.
-    pub(super) image: Option<String>,
-    connections: Vec<(&'a str, String)>,
+pub(super) struct Instance {
+    pub(super) module: String,
+    pub(super) name: String,
+    /// Each parameter that is set, with its expression.
+    pub(super) parameters: Vec<(String, String)>,
+    /// Each port, with its expression.
+    pub(super) connections: Vec<(String, String)>,
 }
 
-impl<'a> Instance<'a> {
+impl Instance {
     /// `connect` gives the expression for each port.
     pub(super) fn new(
-        module: &'a Module,
+        module: &Module,
         name: impl Into<String>,
         mut connect: impl FnMut(&Port) -> String,
     ) -> Self {
         let ports = module.ports().iter();
         Self {
-            module: module.name(),
+            module: module.name().into(),
             name: name.into(),
-            image: None,
-            connections: ports.map(|port| (&*port.name, connect(port))).collect(),
+            parameters: Vec::new(),
+            connections: ports
+                .map(|port| (port.name.clone(), connect(port)))
+                .collect(),
         }
     }
 }
@@ -40,7 +45,22 @@ pub(super) fn direction(port: &Port) -> &'static str {
 
 /// Declares a wire as wide as `port`.
 pub(super) fn wire(port: &Port, name: &str) -> String {
-    let range = match port.width {
+    vector(port.width, name)
+}
+
+/// Declares a port.
+pub(super) fn declaration(direction: Direction, width: usize, name: &str) -> String {
+    let direction = match direction {
+        Direction::Input => "input",
+        Direction::Output => "output",
+        Direction::Inout => "inout",
+    };
+    format!("{direction:6} {}", vector(width, name))
+}
+
+/// Declares a wire.
+pub(super) fn vector(width: usize, name: &str) -> String {
+    let range = match width {
         1 => String::new(),
         width => format!("[{}:0]", width - 1),
     };
@@ -50,7 +70,12 @@ pub(super) fn wire(port: &Port, name: &str) -> String {
 /// The field of the block that holds `port`, its index if that is a `Vec`, and the rest of the
 /// path in Verilog's spelling: `inputs[2].reply.tdata` gives `inputs`, 2 and `reply_tdata`.
 pub(super) fn parts(port: &Port) -> (&str, usize, String) {
-    let (head, rest) = port.signal.split_once('.').unwrap_or((&port.signal, ""));
+    path_parts(&port.signal)
+}
+
+/// [`parts`], of a port's path alone.
+pub(super) fn path_parts(path: &str) -> (&str, usize, String) {
+    let (head, rest) = path.split_once('.').unwrap_or((path, ""));
     let (field, index) = head.split_once('[').unwrap_or((head, ""));
     let index = index.trim_end_matches(']').parse().unwrap_or(0);
     (field, index, rest.replace('.', "_"))

@@ -1,6 +1,7 @@
 //! From a plan to Verilog: as texts for the simulator, or as a folder for synthesis.
 
 mod block;
+mod engine;
 mod error;
 mod folder;
 mod instance;
@@ -20,6 +21,7 @@ pub use system::system;
 use top::Form;
 
 use crate::Plan;
+use crate::kernel::Kernels;
 
 /// The file that lists the Verilog, by paths relative to itself.
 const FILE_LIST: &str = "files.f";
@@ -30,8 +32,14 @@ const IMAGES: &str = "images/";
 ///
 /// It does not depend on programs, sizes of RAM or the system's name, so that changing those never
 /// rebuilds a model. Each processor has the inputs `rankK_handle` and `rankK_memory_size` instead.
-pub fn simulation(plan: &Plan) -> Result<Verilog, Error> {
-    top::verilog(plan, &format!("{DEFAULT_PREFIX}system"), Form::Simulation)
+/// The kernels' own files are not in it.
+pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
+    top::verilog(
+        plan,
+        kernels,
+        &format!("{DEFAULT_PREFIX}system"),
+        Form::Simulation,
+    )
 }
 
 /// A top module and all that is in it, a module to a file.

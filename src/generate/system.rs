@@ -6,24 +6,27 @@ use rankwire_hdl::memory::bank_images;
 use rankwire_sim::cache::Cache;
 
 use super::top::{self, Form};
-use super::{Error, IMAGES, Output};
-use crate::firmware::{Programs, Step};
+use super::{Error, FILE_LIST, IMAGES, Output};
+use crate::firmware::Programs;
+use crate::kernel::{Kernels, Purpose};
+use crate::run::Step;
 use crate::{Plan, Size};
 
 /// The most block RAM for one rank. Its image is text of more than twice the size.
 pub(super) const MAX_BLOCK_RAM: Size = Size::kib(16 << 10);
 
-/// Builds a plan's programs, and gives all that synthesis needs.
+/// Builds a plan's kernels and programs, and gives all that synthesis needs.
 ///
 /// Ranks with one program and one size of RAM share an image, which is named after the first.
-pub fn system(plan: &Plan, cache: &Cache, progress: impl FnMut(Step)) -> Result<Output, Error> {
+pub fn system(plan: &Plan, cache: &Cache, mut progress: impl FnMut(Step)) -> Result<Output, Error> {
     let mut processors = plan.processor_ranks();
     if let Some((rank, large)) = processors.find(|(_, p)| p.memory > MAX_BLOCK_RAM) {
         let memory = large.memory;
         return Err(Error::TooMuchRam { rank, memory });
     }
 
-    let programs = Programs::build(plan, &[], cache, progress)?;
+    let kernels = Kernels::load(plan, cache, || progress(Step::Kernel))?;
+    let programs = Programs::build(plan, &[], cache, |step| progress(Step::Firmware(step)))?;
     let mut shared = BTreeMap::new();
     let mut names = BTreeMap::new();
     let mut images = Vec::new();
@@ -39,7 +42,32 @@ pub fn system(plan: &Plan, cache: &Cache, progress: impl FnMut(Step)) -> Result<
         names.insert(rank, name);
     }
 
-    let mut output = Output::of(top::verilog(plan, plan.name(), Form::Synthesis(&names))?);
+    let mut output = Output::of(top::verilog(
+        plan,
+        &kernels,
+        plan.name(),
+        Form::Synthesis(&names),
+    )?);
     output.files.extend(images);
+    carry(&kernels, &mut output)?;
     Ok(output)
+}
+
+/// Adds all that the kernels read. They come last in the list, so that their compiler directives
+/// affect no other file.
+fn carry(kernels: &Kernels, output: &mut Output) -> Result<(), Error> {
+    let sources = kernels.sources(Purpose::Synthesis)?;
+    let list = output.files.entry(FILE_LIST.into()).or_default();
+    list.extend(sources.arguments().map(|line| line + "\n"));
+    for (path, text) in sources.carried_data()?.into_iter().chain(sources.files) {
+        if *output
+            .files
+            .entry(path.clone())
+            .or_insert_with(|| text.clone())
+            != text
+        {
+            return Err(Error::Clash(path));
+        }
+    }
+    Ok(())
 }

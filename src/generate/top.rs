@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use rankwire_hdl::engine::{Shell, ShellConfig};
 use rankwire_hdl::memory::Storage;
 use rankwire_hdl::network::Crossbar;
 use rankwire_hdl::prelude::Block;
@@ -11,10 +12,12 @@ use rankwire_hdl::timer::Timer;
 use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
 use rankwire_protocol::Rank;
 
-use super::instance::{Instance, direction, parts, wire};
+use super::engine::{self, EngineTile, Fittings};
+use super::instance::{Instance, direction, parts, path_parts, vector, wire};
 use super::{Error, Verilog};
 use crate::Plan;
-use crate::plan::{Tile, Topology};
+use crate::kernel::Kernels;
+use crate::plan::{Engine, Tile, Topology};
 use crate::prose::counted;
 
 /// What the Verilog is for.
@@ -32,21 +35,26 @@ struct Top<'a> {
     name: &'a str,
     purpose: String,
     preloaded: bool,
-    timer: Instance<'a>,
-    tiles: Vec<WiredTile<'a>>,
-    network: Instance<'a>,
+    timer: Instance,
+    tiles: Vec<WiredTile>,
+    network: Instance,
 }
 
-struct WiredTile<'a> {
+struct WiredTile {
     purpose: String,
     /// What it adds to the top level's ports.
     ports: Vec<String>,
     /// Its links.
     wires: Vec<String>,
-    instance: Instance<'a>,
+    instance: Instance,
 }
 
-pub(super) fn verilog(plan: &Plan, name: &str, form: Form) -> Result<Verilog, Error> {
+pub(super) fn verilog(
+    plan: &Plan,
+    kernels: &Kernels,
+    name: &str,
+    form: Form,
+) -> Result<Verilog, Error> {
     let ranks = plan.ranks().len();
     let network = match plan.topology() {
         Topology::Crossbar => Crossbar::new(ranks),
@@ -66,17 +74,24 @@ pub(super) fn verilog(plan: &Plan, name: &str, form: Form) -> Result<Verilog, Er
     let design = verilog::emit_all(DEFAULT_PREFIX, blocks.iter().map(Box::as_ref))?;
     let modules: Vec<_> = design.tops().collect();
 
-    let tiles = plan.ranks().zip(module_of);
-    let tiles = tiles.map(|((rank, tile), module)| wired(modules[module], rank, tile, form));
+    let (mut tiles, mut own) = (Vec::new(), OwnTiles::default());
+    for ((rank, tile), module) in plan.ranks().zip(module_of) {
+        tiles.push(match tile {
+            Tile::Engine(engine) => own.wired(modules[module], rank, engine, kernels)?,
+            _ => wired(modules[module], rank, tile, form),
+        });
+    }
     let top = Top {
         name,
         purpose: format!("{} on a {}", counted(ranks, "rank"), plan.topology().name()),
         preloaded: matches!(form, Form::Synthesis(_)),
         timer: Instance::new(modules[0], "timer", |port| port.name.clone()),
-        tiles: tiles.collect(),
+        tiles,
         network: Instance::new(modules[1], "network", network_connection),
     };
     let mut verilog = Verilog::of(&design);
+    verilog.files.extend(own.fittings);
+    verilog.files.extend(own.files);
     verilog.files.push((format!("{name}.v"), top.to_string()));
     verilog.top = name.to_owned();
     Ok(verilog)
@@ -87,6 +102,8 @@ pub(super) fn verilog(plan: &Plan, name: &str, form: Form) -> Result<Verilog, Er
 enum Hardware {
     Processor(ProcessorConfig),
     Adder(AdderConfig),
+    /// All of a user's engine that is written in rust-hdl.
+    Shell(ShellConfig),
 }
 
 impl Hardware {
@@ -102,6 +119,12 @@ impl Hardware {
                 },
                 mpe: processor.mpe,
             }),
+            Tile::Engine(engine) => Self::Shell(ShellConfig {
+                inputs: engine.inputs.len(),
+                outputs: engine.outputs.len(),
+                store: engine.store.map(|store| store.bytes() as usize),
+                mpe: engine.mpe,
+            }),
             Tile::VectorAdder(adder) => Self::Adder(AdderConfig {
                 outputs: adder.outputs.len(),
                 store: adder.store.map(|store| store.bytes() as usize),
@@ -113,13 +136,14 @@ impl Hardware {
     fn block(&self) -> Box<dyn Block> {
         match self {
             Self::Processor(config) => Box::new(ProcessorTile::new(config)),
+            Self::Shell(config) => Box::new(Shell::steered(config)),
             Self::Adder(config) => Box::new(AdderTile::new(config)),
         }
     }
 }
 
 /// Connects what the system supplies. Any other port of the tile becomes one of the top level.
-fn wired<'a>(module: &'a Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile<'a> {
+fn wired(module: &Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile {
     let (mut ports, mut wires) = (Vec::new(), Vec::new());
     let mut instance = Instance::new(module, format!("rank{rank}"), |port| {
         let constant = |value: u32| format!("{}'d{value}", port.width);
@@ -148,13 +172,100 @@ fn wired<'a>(module: &'a Module, rank: Rank, tile: &Tile, form: Form) -> WiredTi
         }
     });
     if let Form::Synthesis(images) = form {
-        instance.image = images.get(&rank).cloned();
+        let image = |name| ("IMAGE".into(), format!("{{IMAGES, \"{name}\"}}"));
+        instance.parameters.extend(images.get(&rank).map(image));
     }
     WiredTile {
         purpose: format!("Rank {rank}: a {}.", tile.kind().name().replace('-', " ")),
         ports,
         wires,
         instance,
+    }
+}
+
+/// The distinct tiles of users' engines.
+#[derive(Default)]
+struct OwnTiles {
+    /// Each one's name, by its text under the name that it wishes for.
+    names: BTreeMap<String, String>,
+    files: Vec<(String, String)>,
+    fittings: Fittings,
+}
+
+impl OwnTiles {
+    /// Names `tile` as an equal one is named, or else keeps it.
+    fn share(&mut self, tile: &mut EngineTile) {
+        let text = tile.to_string();
+        if let Some(name) = self.names.get(&text) {
+            return tile.name.clone_from(name);
+        }
+        let wish = tile.name.clone();
+        for suffix in 2.. {
+            if !self
+                .names
+                .values()
+                .any(|name| name.eq_ignore_ascii_case(&tile.name))
+            {
+                break;
+            }
+            tile.name = format!("{wish}_{suffix}");
+        }
+        self.names.insert(text, tile.name.clone());
+        self.files
+            .push((format!("{}.v", tile.name), tile.to_string()));
+    }
+
+    fn wired(
+        &mut self,
+        shell: &Module,
+        rank: Rank,
+        engine: &Engine,
+        kernels: &Kernels,
+    ) -> Result<WiredTile, Error> {
+        let socket = kernels.socket(rank).expect("the kernels are this plan's");
+        let module = kernels.module(rank);
+        let mut tile = engine::tile(engine, socket, module, shell, &mut self.fittings)?;
+        self.share(&mut tile);
+
+        let (mut ports, mut wires, mut connections) = (Vec::new(), Vec::new(), Vec::new());
+        for port in &tile.ports {
+            let number =
+                |rank: Option<Rank>| format!("{}'d{}", port.width, rank.unwrap_or_default());
+            let value = match path_parts(&port.signal) {
+                ("clock", ..) => port.name.clone(),
+                ("rank", ..) => number(Some(rank)),
+                ("ranks", ..) => "RANKS".into(),
+                ("input_peers", index, _) => {
+                    number(engine.inputs[index].and_then(|from| from.source))
+                }
+                ("output_peers", index, _) => number(engine.outputs[index].destination),
+                (field @ ("link_in" | "link_out"), _, member) => {
+                    let name = link(field == "link_in", rank, &member);
+                    wires.push(vector(port.width, &name));
+                    name
+                }
+                _ => {
+                    let name = format!("rank{rank}_{}", port.name);
+                    ports.push(port.declared(&name));
+                    name
+                }
+            };
+            connections.push((port.name.clone(), value));
+        }
+        Ok(WiredTile {
+            purpose: match module {
+                Some(module) => format!("Rank {rank}: the kernel {}.", module.name),
+                None => format!("Rank {rank}: external."),
+            },
+            ports,
+            wires,
+            instance: Instance {
+                module: tile.name,
+                name: format!("rank{rank}"),
+                parameters: Vec::new(),
+                connections,
+            },
+        })
     }
 }
 

@@ -2,18 +2,20 @@
 //! validates again.
 
 mod block;
+mod engine;
 mod summary;
 
 use std::path::PathBuf;
 
 pub(crate) use block::Block;
 pub use block::BlockPlan;
+pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
 pub use rankwire_hdl::mpe::MpeConfig;
 use rankwire_protocol::Rank;
 
 use crate::Size;
 
-/// A checked system: it has at least one processor, and all its numbers are within their limits.
+/// A checked system: it has at least one rank, and all its numbers are within their limits.
 ///
 /// Displaying it gives the summary that `rankwire check` prints.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +54,15 @@ impl Plan {
     pub fn processor_ranks(&self) -> impl Iterator<Item = (Rank, &Processor)> + Clone {
         self.ranks().filter_map(|(rank, tile)| match tile {
             Tile::Processor(processor) => Some((rank, processor)),
-            Tile::VectorAdder(_) => None,
+            _ => None,
+        })
+    }
+
+    /// The ranks that have a kernel of the user's, or are external.
+    pub fn own_engines(&self) -> impl Iterator<Item = (Rank, &Engine)> + Clone {
+        self.ranks().filter_map(|(rank, tile)| match tile {
+            Tile::Engine(engine) => Some((rank, &**engine)),
+            _ => None,
         })
     }
 
@@ -98,16 +108,31 @@ pub enum Kind {
     Processor,
     /// A [`VectorAdder`].
     VectorAdder,
+    /// An [`Engine`] whose kernel is a Verilog or SystemVerilog module.
+    Verilog,
+    /// One whose kernel is a rust-hdl block.
+    RustHdl,
+    /// One whose streams are ports of the top level.
+    External,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 2] = [Self::Processor, Self::VectorAdder];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Processor,
+        Self::VectorAdder,
+        Self::Verilog,
+        Self::RustHdl,
+        Self::External,
+    ];
 
     /// Its name in a description.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Processor => "processor",
             Self::VectorAdder => "vector-adder",
+            Self::Verilog => "verilog",
+            Self::RustHdl => "rust-hdl",
+            Self::External => "external",
         }
     }
 }
@@ -119,6 +144,8 @@ pub enum Tile {
     Processor(Processor),
     /// An engine that adds vectors.
     VectorAdder(VectorAdder),
+    /// An engine of the user's.
+    Engine(Box<Engine>),
 }
 
 impl Tile {
@@ -127,6 +154,7 @@ impl Tile {
         match self {
             Self::Processor(_) => Kind::Processor,
             Self::VectorAdder(_) => Kind::VectorAdder,
+            Self::Engine(engine) => engine.kind(),
         }
     }
 
@@ -135,6 +163,7 @@ impl Tile {
         match self {
             Self::Processor(processor) => processor.mpe,
             Self::VectorAdder(adder) => adder.mpe,
+            Self::Engine(engine) => engine.mpe,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Plan, Tile};
+use super::{Engine, Plan, Route, Source, Tile};
 use crate::prose::{counted, listed};
 
 impl fmt::Display for Plan {
@@ -39,6 +39,7 @@ fn job(tile: &Tile) -> String {
             let program = processor.program.display();
             format!("runs {program} in {} of RAM", processor.memory)
         }
+        Tile::Engine(engine) => engine_job(engine),
         Tile::VectorAdder(adder) => {
             let (inputs, outputs) = (listed(adder.inputs, "and"), listed(&adder.outputs, "and"));
             match adder.store {
@@ -47,4 +48,33 @@ fn job(tile: &Tile) -> String {
             }
         }
     }
+}
+
+fn engine_job(engine: &Engine) -> String {
+    let kernel = engine.kernel.as_ref();
+    let mut job = match kernel.map(|kernel| &kernel.source) {
+        Some(Source::Verilog(module)) => format!("module {}", module.name),
+        Some(Source::Package(folder)) => format!("package {}", folder.display()),
+        None => "ports of the top level".into(),
+    };
+    let chosen = || "the ranks that it names".to_owned();
+    let inputs = engine.inputs.iter();
+    let inputs = inputs.map(|input| input.map_or_else(chosen, |pattern| pattern.to_string()));
+    let route = |route: &Route| {
+        let rank = (route.destination).map_or_else(chosen, |rank| format!("rank {rank}"));
+        rank + &route
+            .tag
+            .map(|tag| format!(" with tag {tag}"))
+            .unwrap_or_default()
+    };
+    for (verb, peers) in [
+        ("receives from", listed(inputs, "and")),
+        ("sends to", listed(engine.outputs.iter().map(route), "and")),
+    ] {
+        job.extend((!peers.is_empty()).then(|| format!("; {verb} {peers}")));
+    }
+    job.extend(engine.store.map(|store| format!("; stores up to {store}")));
+    let clock = kernel.and_then(|kernel| kernel.clock);
+    job.extend(clock.map(|ratio| format!("; own clock at {}:{}", ratio.kernel, ratio.system)));
+    job
 }

@@ -3,9 +3,9 @@
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim::{Ending, Simulation};
 
-use super::{Cycles, Error, Outcome, Place, Ram, RankReport, Report, State, System};
+use super::{Cycles, Error, Fault, Outcome, Place, Ram, RankReport, Report, State, System, Waits};
 use crate::firmware::{Direction, Program};
-use crate::plan::{Tile, VectorAdder};
+use crate::plan::{Engine, Pattern, Tile, VectorAdder};
 use crate::prose::listed;
 use crate::{Plan, Size};
 
@@ -31,6 +31,10 @@ pub(super) fn report(
                 (state, Some(Ram { size, peak }))
             }
             Tile::VectorAdder(adder) => (adder_state(adder, simulation, rank), None),
+            Tile::Engine(engine) => {
+                let stuck = !matches!(ending, Some(Ending::Finished | Ending::Failed(_)));
+                (engine_state(system, engine, simulation, rank, stuck), None)
+            }
         };
         let malformed = ending == Some(Ending::Malformed(rank));
         ranks.push(RankReport {
@@ -96,11 +100,55 @@ fn adder_state(adder: &VectorAdder, simulation: &Simulation, rank: Rank) -> Stat
     }
 }
 
-/// One for each adder that cannot pass on its sum while a client is blocked sending to it.
+/// Between messages, what an engine waits for is of interest only if the run is `stuck`.
+fn engine_state(
+    system: &System,
+    engine: &Engine,
+    simulation: &Simulation,
+    rank: Rank,
+    stuck: bool,
+) -> State {
+    let seen = simulation.engine(rank);
+    match seen.fault {
+        Some(Fault::Assertion(words)) => {
+            return State::Faulted(Fault::Assertion(system.restore(&words)));
+        }
+        Some(fault) => return State::Faulted(fault),
+        None => {}
+    }
+    let mut waits = Waits::default();
+    for (input, fixed) in engine.inputs.iter().enumerate() {
+        let issued = seen.issued.iter().find(|(port, ..)| *port == input);
+        let pattern = fixed.or(issued.map(|&(_, source, tag)| Pattern { source, tag }));
+        match seen.waiting_to_receive.contains(&input) {
+            true => waits.receiving.extend(pattern),
+            false => waits.unread.extend(pattern),
+        }
+    }
+    for &output in &seen.waiting_to_send {
+        let addressed = seen.addressed.iter().find(|(port, _)| *port == output);
+        let fixed = engine.outputs[output].destination;
+        waits.sending.extend(fixed.or(addressed.map(|&(_, to)| to)));
+    }
+    match (stuck || seen.busy) && waits != Waits::default() {
+        true => State::Waiting(waits),
+        false => State::Idle,
+    }
+}
+
+/// One for each engine that cannot pass on its result while a client is blocked sending to it.
 fn hints(plan: &Plan, ranks: &[RankReport]) -> Vec<String> {
     let hint = |((rank, tile), report): ((Rank, &Tile), &RankReport)| {
-        let (Tile::VectorAdder(adder), State::Busy { sending, .. }) = (tile, &report.state) else {
-            return None;
+        let (store, sending, [engine, input, result]) = match (tile, &report.state) {
+            (Tile::VectorAdder(adder), State::Busy { sending, .. }) => {
+                (adder.store, sending, ["adder", "vector", "sum"])
+            }
+            (Tile::Engine(engine), State::Waiting(waits)) => (
+                engine.store,
+                &waits.sending,
+                ["engine", "message", "result"],
+            ),
+            _ => return None,
         };
         let clients = ranks.iter().filter(|client| {
             matches!(client.state, State::Blocked(wait)
@@ -109,19 +157,19 @@ fn hints(plan: &Plan, ranks: &[RankReport]) -> Vec<String> {
         let clients: Vec<_> = clients
             .map(|client| format!("rank {}", client.rank))
             .collect();
-        let (cause, cure) = match adder.store {
+        let (cause, cure) = match store {
             None => (
                 "streams",
-                "give the adder a `store` that holds a whole vector",
+                format!("give the {engine} a `store` that holds a whole {input}"),
             ),
             Some(_) => (
                 "has filled its store",
-                "enlarge its `store` if a vector is longer",
+                format!("enlarge its `store` if a {input} is longer"),
             ),
         };
         (!sending.is_empty() && !clients.is_empty()).then(|| {
             format!(
-                "rank {rank} {cause}, so it takes no more from {} until its sum is received: \
+                "rank {rank} {cause}, so it takes no more from {} until its {result} is received: \
                  post the receive before the send, or call send_receive, or {cure}",
                 listed(clients, "or")
             )

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Outcome, RankReport, Report, State};
 use crate::firmware::Direction;
+use crate::plan::Pattern;
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -41,7 +42,15 @@ fn rank(report: &RankReport) -> Value {
 
 fn state(state: &State) -> Value {
     let numbers = |ranks: &[Rank]| ranks.iter().map(|rank| rank.get()).collect::<Value>();
+    let pattern = |pattern: &Pattern| json!({ "peer": pattern.source.map(Rank::get), "tag": pattern.tag.map(Tag::get) });
     match state {
+        State::Waiting(waits) => json!({
+            "state": "waiting",
+            "receiving": waits.receiving.iter().map(pattern).collect::<Value>(),
+            "sending": numbers(&waits.sending),
+            "unread": waits.unread.iter().map(pattern).collect::<Value>(),
+        }),
+        State::Faulted(_) => json!({ "state": "faulted" }),
         State::Exited(status) => json!({ "state": "exited", "status": status }),
         State::Panicked => json!({ "state": "panicked" }),
         State::Trapped(trap, function) => json!({

@@ -30,13 +30,13 @@ pub use embedded::demo;
 pub use observer::{Observer, Transcript};
 pub use polling::Warning;
 pub use rankwire_sim::cache::Cache;
-pub use rankwire_sim::cosim::{Console, Cycles, Stream};
-pub use report::{Outcome, Place, Ram, RankReport, Report, State};
+pub use rankwire_sim::cosim::{Console, Cycles, Fault, Stream};
+pub use report::{Outcome, Place, Ram, RankReport, Report, State, Waits};
 pub use system::{Options, Step, System, check_writable};
 
 use rankwire_sim::{cache, cosim, verilated};
 
-use crate::{description, firmware, generate};
+use crate::{description, firmware, generate, kernel};
 
 /// Why a run did not start, or broke off. A rank that fails is no error, but an [`Outcome`].
 #[derive(Debug, thiserror::Error)]
@@ -47,6 +47,9 @@ pub enum Error {
     /// A program does not build, or does not fit.
     #[error(transparent)]
     Firmware(#[from] firmware::LoadError),
+    /// A kernel does not build, or does not suit its rank.
+    #[error(transparent)]
+    Kernel(#[from] kernel::Error),
     /// There is no Verilog.
     #[error(transparent)]
     Generate(#[from] generate::Error),

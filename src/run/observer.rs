@@ -25,10 +25,12 @@ pub trait Observer: Console {
 pub struct Transcript {
     /// What the ranks wrote to standard output.
     pub stdout: Vec<u8>,
-    /// What they wrote to standard error.
+    /// What they wrote to standard error, and what kernels displayed.
     pub stderr: Vec<u8>,
     /// The warnings, in order.
     pub warnings: Vec<Warning>,
+    /// When each user's kernel took the last word of each message, in order.
+    pub deliveries: Vec<(Rank, Cycles)>,
 }
 
 impl Console for Transcript {
@@ -38,6 +40,14 @@ impl Console for Transcript {
             Stream::Error => self.stderr.extend(text),
         }
         Ok(())
+    }
+
+    fn display(&mut self, text: &str) {
+        self.stderr.extend(text.as_bytes());
+    }
+
+    fn delivered(&mut self, rank: Rank, cycles: Cycles) {
+        self.deliveries.push((rank, cycles));
     }
 }
 

@@ -28,11 +28,29 @@ pub enum Warning {
         /// The time from which that is known.
         since: Cycles,
     },
+    /// Nothing moves, but these ranks' kernels have no `idle` by which to say that they rest.
+    Undeclared {
+        /// The ranks.
+        ranks: Vec<Rank>,
+        /// The time from which that is known.
+        since: Cycles,
+    },
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Polling { ranks, since } = self;
+        let (ranks, since) = match self {
+            Self::Polling { ranks, since } => (ranks, since),
+            Self::Undeclared { ranks, since } => {
+                let ranks = listed(ranks.iter().map(|rank| format!("rank {rank}")), "and");
+                return write!(
+                    f,
+                    "this may be a deadlock: no message has moved since cycle {since}; an `idle` \
+                     output on the kernel of {ranks} would let one be reported, and --max-cycles \
+                     ends the run"
+                );
+            }
+        };
         let (noun, verb) = match ranks.len() {
             1 => ("rank", "seems"),
             _ => ("ranks", "seem"),
@@ -81,12 +99,22 @@ impl Watch {
             return None;
         }
         self.worked = None;
-        Some(Warning::Polling { ranks, since })
+        let (ranks, engines): (Vec<_>, _) =
+            (ranks.iter()).partition(|&&rank| system.program(rank).is_some());
+        Some(match ranks.is_empty() {
+            true => Warning::Undeclared {
+                ranks: engines,
+                since,
+            },
+            false => Warning::Polling { ranks, since },
+        })
     }
 
     fn gets_nowhere(&mut self, rank: Rank, system: &System, simulation: &mut Simulation) -> bool {
         let Some(program) = system.program(rank) else {
-            return false;
+            let socket = system.kernels().socket(rank);
+            return socket.is_some_and(|socket| !socket.has(None, "idle"))
+                && simulation.engine(rank).quiet;
         };
         let polls = program.polls(ram(simulation, rank));
         let before = std::mem::replace(&mut self.polls[rank.get() as usize], polls);

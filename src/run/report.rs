@@ -2,10 +2,10 @@
 
 use rankwire_protocol::Rank;
 
-use super::Cycles;
+use super::{Cycles, Fault};
 use crate::Size;
 use crate::firmware::{Trap, Wait};
-use crate::plan::Kind;
+use crate::plan::{Kind, Pattern};
 
 /// How a run ended, and where that left each rank.
 ///
@@ -101,8 +101,24 @@ pub enum State {
         /// The ranks that had yet to take what it sends.
         sending: Vec<Rank>,
     },
+    /// A user's engine could not go on without other ranks.
+    Waiting(Waits),
+    /// A user's engine failed the run.
+    Faulted(Fault),
     /// It received a packet that breaks the wire format.
     Malformed,
+}
+
+/// What stands at the ports of a user's engine.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Waits {
+    /// The receives for which it has no word.
+    pub receiving: Vec<Pattern>,
+    /// The ranks that have yet to take what it sends.
+    pub sending: Vec<Rank>,
+    /// The receives whose next word its kernel does not take.
+    pub unread: Vec<Pattern>,
 }
 
 /// A place in a program.

@@ -4,7 +4,8 @@ use std::fmt;
 
 use rankwire_protocol::Rank;
 
-use super::{Outcome, Place, Ram, Report, State};
+use super::{Fault, Outcome, Place, Ram, Report, State, Waits};
+use crate::plan::Pattern;
 use crate::prose::listed;
 
 /// A line for each rank, the verdict, and the hints.
@@ -69,8 +70,25 @@ impl fmt::Display for State {
                     needs => write!(f, "waits {needs}"),
                 }
             }
+            Self::Waiting(waits) => waits.fmt(f),
+            Self::Faulted(Fault::Error) => write!(f, "raised its kernel's `error`"),
+            Self::Faulted(Fault::BadRank) => write!(f, "named a rank that does not exist"),
+            Self::Faulted(Fault::Assertion(words)) => write!(f, "stopped at {words}"),
             Self::Malformed => write!(f, "received a packet that breaks the wire format"),
         }
+    }
+}
+
+impl fmt::Display for Waits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let senders =
+            |patterns: &[Pattern]| (!patterns.is_empty()).then(|| listed(patterns, "and"));
+        let parts = [
+            senders(&self.receiving).map(|from| format!("waits for data from {from}")),
+            ranks(&self.sending).map(|to| format!("waits for {to} to receive its message")),
+            senders(&self.unread).map(|from| format!("does not take its data from {from}")),
+        ];
+        f.write_str(&listed(parts.into_iter().flatten(), "and"))
     }
 }
 

@@ -11,6 +11,7 @@ use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
 use super::polling::Watch;
 use super::{Cache, Cycles, Error, Observer, Report, examine};
 use crate::firmware::{self, Program, Programs};
+use crate::kernel::{Kernels, Purpose, Sources};
 use crate::{Plan, generate, plan};
 
 /// The cycles between two looks at a run. A prime, so that no loop is always met at one point.
@@ -33,6 +34,8 @@ pub struct Options {
 pub enum Step {
     /// For a program.
     Firmware(firmware::Step),
+    /// For a kernel that is a Cargo package. Cargo decides whether it is current.
+    Kernel,
     /// For the model.
     Model(verilated::Progress),
 }
@@ -41,6 +44,7 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Firmware(step) => step.fmt(f),
+            Self::Kernel => write!(f, "building a kernel's package"),
             Self::Model(step) => step.fmt(f),
         }
     }
@@ -52,6 +56,8 @@ pub struct System {
     plan: Plan,
     options: Options,
     programs: Programs,
+    kernels: Kernels,
+    sources: Sources,
     library: Library,
 }
 
@@ -68,10 +74,13 @@ impl System {
         let format = waves.map(WaveFormat::of).transpose()?;
         waves.map(check_writable).transpose()?;
 
+        let kernels = Kernels::load(&plan, cache, || progress(Step::Kernel))?;
+        let sources = kernels.sources(Purpose::Simulation)?;
         let firmware_progress = |step| progress(Step::Firmware(step));
         let programs = Programs::build(&plan, &options.arguments, cache, firmware_progress)?;
-        let verilog = generate::simulation(&plan)?;
-        let library = Build::new(verilog.top())
+        let verilog = generate::simulation(&plan, &kernels)?;
+        let library = sources
+            .add_to(Build::new(verilog.top()))
             .sources(verilog.files())
             .source(
                 "host.cpp",
@@ -84,6 +93,8 @@ impl System {
             plan,
             options,
             programs,
+            kernels,
+            sources,
             library,
         })
     }
@@ -91,6 +102,11 @@ impl System {
     /// The plan that it was built from.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// Its users' kernels, and how each meets its shell.
+    pub fn kernels(&self) -> &Kernels {
+        &self.kernels
     }
 
     /// Runs it from reset until it finishes, fails, deadlocks or reaches the cycle limit.
@@ -122,11 +138,23 @@ impl System {
                 memory: processor.memory.bytes(),
                 image: image.to_vec(),
             },
+            (plan::Tile::Engine(engine), _) => match &engine.kernel {
+                Some(kernel) => Tile::Kernel {
+                    clock: kernel.clock.map(|ratio| (ratio.kernel, ratio.system)),
+                    files: self.sources.data_of(rank),
+                },
+                None => Tile::External,
+            },
             _ => Tile::Engine,
         };
         let tiles: Vec<_> = self.plan.ranks().map(tile).collect();
         let waves = self.options.waves.as_deref();
         Ok(Simulation::new(&self.library, &tiles, waves)?)
+    }
+
+    /// Puts the user's own paths into what the model said.
+    pub(super) fn restore(&self, message: &str) -> String {
+        self.sources.restore(message)
     }
 
     pub(super) fn program(&self, rank: Rank) -> Option<&Program> {

@@ -166,7 +166,7 @@ fn unknown_words_get_the_nearest_spelling() {
         ("[[ranks]]", "[[rank]]", 6, "unknown key `rank`", "did you mean `ranks`?"),
         ("processor", "procesor", 7, "unknown kind `procesor`", "did you mean `processor`?"),
         ("vector-adder", "adder", 14, "unknown kind `adder`", "did you mean `vector-adder`?"),
-        ("processor", "cpu", 7, "unknown kind `cpu`", "use `processor` or `vector-adder`"),
+        ("processor", "cpu", 7, "unknown kind `cpu`", "use `processor`, `vector-adder`, `verilog`"),
         ("\"crossbar\"", "\"mesh\"\nsize = [2, 2]", 4, "unknown topology `mesh`", "has only `crossbar`"),
         ("main.rs", "mian.rs", 9, "`mian.rs` does not exist", "did you mean `main.rs`?"),
     ]);

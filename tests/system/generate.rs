@@ -20,7 +20,8 @@ fn the_simulated_verilog_depends_on_no_program_memory_or_name() {
     project.write("a.rs", "").write("b.rs", "");
     let verilog = |name: &str, ranks: &[String]| {
         let text = format!("name = '{name}'\n{}", ranks.concat());
-        generate::simulation(&Plan::parse(&text, project.path("system.toml")).unwrap()).unwrap()
+        let plan = Plan::parse(&text, project.path("system.toml")).unwrap();
+        generate::simulation(&plan, &Default::default()).unwrap()
     };
     let first = verilog("one", &[processors("a.rs", "count = 2")]);
     let unequal = [

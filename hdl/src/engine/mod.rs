@@ -3,7 +3,9 @@
 //! A kernel sees only [message streams](MessageOut). The [`Shell`] around it holds the MPE, a
 //! `receiver` with an `inlet` for each of the kernel's inputs, and a `sender` for its outputs.
 
+mod fittings;
 mod inlet;
+mod ledger;
 mod message;
 mod pair;
 mod receiver;
@@ -13,7 +15,8 @@ mod store;
 mod turns;
 mod vector_adder;
 
-pub use message::{MessageIn, MessageOut};
+pub use fittings::{Alarm, Framer, Sieve};
+pub use message::{MessageIn, MessageOut, ReceiveIn, ReceiveOut, ReceiveStatus};
 pub use pair::ShellPair;
 pub use shell::{Shell, ShellConfig};
 pub use store::{MAX_STORE_BYTES, Store};

@@ -1,11 +1,13 @@
 //! Keeps a receive posted for each of a kernel's inputs, and hands out what arrives.
 //!
-//! Input k uses lane k, and takes any tag on the world's context. Envelopes and words are always
-//! accepted, so an input that stalls holds up no other.
+//! Input k uses lane k, on the world's context. It takes any tag from its peer, or if it is steered
+//! what its `receives` ask for. Envelopes and words are always accepted, so an input that stalls
+//! holds up no other.
 
-use super::MessageOut;
 use super::inlet::Inlet;
+use super::ledger::Ledger;
 use super::turns::Turns;
+use super::{MessageOut, ReceiveIn, ReceiveStatus};
 use crate::cells::Arbiter;
 use crate::mpe::ports::{EnvelopeIn, Lane, Lanes, ReceiveCommandOut, ReceiveDataIn};
 use crate::prelude::*;
@@ -14,6 +16,9 @@ use crate::prelude::*;
 pub(super) struct Receiver {
     pub(super) clock: Signal<In, Domain>,
     pub(super) peers: Vec<Signal<In, Bits<10>>>,
+    /// These two and `ledgers` are empty unless it is steered.
+    pub(super) receives: Vec<ReceiveIn>,
+    pub(super) statuses: Vec<ReceiveStatus>,
     pub(super) command: ReceiveCommandOut,
     pub(super) envelope: EnvelopeIn,
     pub(super) data: ReceiveDataIn,
@@ -25,6 +30,7 @@ pub(super) struct Receiver {
     pub(super) busy: Signal<Out, Bit>,
     pub(super) at_rest: Signal<Out, Bit>,
     inlets: Vec<Inlet>,
+    ledgers: Vec<Ledger>,
     turns: Turns,
     arbiter: Arbiter,
     vacant: Signal<Local, Bits<32>>,
@@ -34,8 +40,12 @@ pub(super) struct Receiver {
 }
 
 impl Receiver {
-    pub(super) fn new(inputs: usize) -> Self {
+    pub(super) fn new(inputs: usize, steered: bool) -> Self {
+        let steered = if steered { inputs } else { 0 };
         Self {
+            receives: vec![ReceiveIn::default(); steered],
+            statuses: vec![ReceiveStatus::default(); steered],
+            ledgers: (0..steered).map(|_| Ledger::default()).collect(),
             peers: vec![Signal::default(); inputs],
             messages: vec![MessageOut::default(); inputs],
             inlets: (0..inputs).map(|_| Inlet::default()).collect(),
@@ -106,6 +116,36 @@ impl Logic for Receiver {
             if self.inlets[k].messages.tvalid.val() && self.messages[k].tready.val() {
                 self.at_rest.next = false;
             }
+        }
+        for k in 0..self.ledgers.len() {
+            self.vacant.next = self.vacant.val().replace_bit(
+                k,
+                self.inlets[k].vacant.val() && self.receives[k].tvalid.val(),
+            );
+            self.receives[k].tready.next = self.turns.starts.val().get_bit(k);
+            if k == 0 || self.arbiter.grant.val().get_bit(k) {
+                self.command.peer.next = self.receives[k].source.val();
+                self.command
+                    .key
+                    .next
+                    .set_value_key_tag(self.receives[k].tag.val());
+                self.command.any_source.next = self.receives[k].any_source.val();
+                self.command.any_tag.next = self.receives[k].any_tag.val();
+                self.command.capacity.next = self.receives[k].capacity.val();
+            }
+            self.ledgers[k].clock.next = self.clock.val();
+            self.ledgers[k].vacant.next = self.inlets[k].vacant.val();
+            self.ledgers[k].post.next = self.turns.starts.val().get_bit(k);
+            self.ledgers[k].wanted_source.next = self.receives[k].source.val();
+            self.ledgers[k].wanted_tag.next = self.receives[k].tag.val();
+            self.ledgers[k].wants_any_source.next = self.receives[k].any_source.val();
+            self.ledgers[k].wants_any_tag.next = self.receives[k].any_tag.val();
+            self.ledgers[k].matched.next = self.inlets[k].matched.val();
+            self.ledgers[k].sender.next = self.envelope.source.val();
+            self.ledgers[k].key.next = self.envelope.key.val();
+            self.ledgers[k].cut.next =
+                self.inlets[k].write.val() && self.data.tlast.val() && self.data.truncated.val();
+            ReceiveStatus::link(&mut self.statuses[k], &mut self.ledgers[k].status);
         }
         self.arbiter.requests.next = self.vacant.val() & self.turns.allowed.val();
         self.arbiter.serve.next = true;

@@ -14,6 +14,11 @@ use crate::prelude::*;
 pub(super) struct Sender {
     pub(super) clock: Signal<In, Domain>,
     pub(super) peers: Vec<Signal<In, Bits<10>>>,
+    /// Where each output's message goes, in place of `peers`. These two and `addressed` are empty
+    /// unless it is steered.
+    pub(super) destinations: Vec<Signal<In, Bits<10>>>,
+    /// Where its latest send went.
+    pub(super) latest: Vec<Signal<Out, Bits<10>>>,
     pub(super) messages: Vec<MessageIn>,
     pub(super) command: SendCommandOut,
     pub(super) data: SendDataOut,
@@ -30,6 +35,7 @@ pub(super) struct Sender {
     in_use: Reg<Lanes>,
     /// The lanes between command and last word.
     open: Reg<Lanes>,
+    addressed: Vec<Reg<Bits<10>>>,
     offering: Signal<Local, Lanes>,
     able: Signal<Local, Lanes>,
     chosen: Signal<Local, Lanes>,
@@ -43,8 +49,12 @@ pub(super) struct Sender {
 }
 
 impl Sender {
-    pub(super) fn new(outputs: usize) -> Self {
+    pub(super) fn new(outputs: usize, steered: bool) -> Self {
+        let steered = if steered { outputs } else { 0 };
         Self {
+            destinations: vec![Signal::default(); steered],
+            latest: vec![Signal::default(); steered],
+            addressed: (0..steered).map(|_| Reg::default()).collect(),
             peers: vec![Signal::default(); outputs],
             messages: vec![MessageIn::default(); outputs],
             turns: Turns::new(outputs),
@@ -111,6 +121,17 @@ impl Logic for Sender {
         self.starting.next = 0.into();
         if self.command.tready.val() {
             self.starting.next = self.chosen.val() & !self.open.q.val();
+        }
+        for k in 0..self.destinations.len() {
+            if k == 0 || self.chosen.val().get_bit(k) {
+                self.command.peer.next = self.destinations[k].val();
+            }
+            self.addressed[k].clock.next = self.clock.val();
+            self.addressed[k].d.next = self.addressed[k].q.val();
+            if self.starting.val().get_bit(k) {
+                self.addressed[k].d.next = self.destinations[k].val();
+            }
+            self.latest[k].next = self.addressed[k].q.val();
         }
         self.ending.next = 0.into();
         if self.data.tready.val() && self.data.tlast.val() {

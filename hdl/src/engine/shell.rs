@@ -1,11 +1,11 @@
-//! All that makes a kernel with fixed peers a rank: an MPE, and the client that drives it.
+//! All that makes a kernel a rank: an MPE, and the client that drives it.
 //!
 //! Without a store, a word from the kernel reaches the MPE in the same cycle, and one from the MPE
 //! reaches the kernel in the next. The inputs together move a word a cycle, and so do the outputs.
 
 use super::receiver::Receiver;
 use super::sender::Sender;
-use super::{MAX_KERNEL_PORTS, MessageIn, MessageOut, Store};
+use super::{MAX_KERNEL_PORTS, MessageIn, MessageOut, ReceiveIn, ReceiveStatus, Store};
 use crate::mpe::ports::{
     EnvelopeOut, Lanes, ReceiveCommandOut, ReceiveDataOut, SendCommandOut, SendDataOut,
     SendStatusOut,
@@ -28,6 +28,9 @@ pub struct ShellConfig {
 }
 
 /// An engine tile without its kernel.
+///
+/// In a [steered](Self::steered) one, each message has its own pattern or destination. Its
+/// `input_peers` and `output_peers` then say only which ports take turns: those of equal numbers.
 #[derive(LogicBlock)]
 pub struct Shell {
     /// Clock and reset.
@@ -40,6 +43,14 @@ pub struct Shell {
     pub input_peers: Vec<Signal<In, Bits<10>>>,
     /// The rank to which each output sends.
     pub output_peers: Vec<Signal<In, Bits<10>>>,
+    /// If steered: each input's receives.
+    pub receives: Vec<ReceiveIn>,
+    /// If steered: the latest of them.
+    pub statuses: Vec<ReceiveStatus>,
+    /// If steered: where each output's message goes. It is read with the first word.
+    pub destinations: Vec<Signal<In, Bits<10>>>,
+    /// If steered: where each output's latest send went.
+    pub latest: Vec<Signal<Out, Bits<10>>>,
     /// From the network.
     pub link_in: LinkIn,
     /// To the network.
@@ -58,18 +69,36 @@ pub struct Shell {
     pub at_rest: Signal<Out, Bit>,
     /// A pulse for each packet that breaks the wire format.
     pub malformed: Signal<Out, Bit>,
+    /// A pulse: the kernel took the last word of a message at the last edge.
+    pub delivered: Signal<Out, Bit>,
+    /// Since reset, a send or a receive has named a rank that does not exist.
+    pub bad_rank: Signal<Out, Bit>,
     mpe: Mpe,
     receiver: Receiver,
     sender: Sender,
     /// Each has a store for every port, or none.
     input_stores: Vec<Store>,
     output_stores: Vec<Store>,
+    /// The destination of the message in each output's store, if steered.
+    stored_for: Vec<Reg<Bits<10>>>,
     finished: Signal<Local, Lanes>,
+    has_delivered: Reg<Bit>,
+    has_strayed: Reg<Bit>,
+    outcome: Outcomes,
 }
 
 impl Shell {
-    /// A shell of the given shape.
+    /// A shell whose ports have fixed peers, and take any tag.
     pub fn new(config: &ShellConfig) -> Self {
+        Self::of(config, false)
+    }
+
+    /// A shell that is told what to receive, and where to send.
+    pub fn steered(config: &ShellConfig) -> Self {
+        Self::of(config, true)
+    }
+
+    fn of(config: &ShellConfig, steered: bool) -> Self {
         let ShellConfig {
             inputs,
             outputs,
@@ -78,7 +107,20 @@ impl Shell {
         } = *config;
         assert!(inputs.max(outputs) <= MAX_KERNEL_PORTS);
         let stores = |ports| (0..ports).filter_map(|_| store.map(Store::new)).collect();
+        let [receives, sends] = [inputs, outputs].map(|ports| if steered { ports } else { 0 });
         Self {
+            receives: vec![ReceiveIn::default(); receives],
+            statuses: vec![ReceiveStatus::default(); receives],
+            destinations: vec![Signal::default(); sends],
+            latest: vec![Signal::default(); sends],
+            stored_for: (0..sends)
+                .filter_map(|_| store.map(|_| Reg::data()))
+                .collect(),
+            delivered: Signal::default(),
+            bad_rank: Signal::default(),
+            has_delivered: Reg::default(),
+            has_strayed: Reg::default(),
+            outcome: Outcomes::default(),
             clock: Signal::default(),
             rank: Signal::default(),
             ranks: Signal::default(),
@@ -97,8 +139,8 @@ impl Shell {
                 lanes: config.mpe.lanes.max(inputs).max(outputs),
                 ..config.mpe
             }),
-            receiver: Receiver::new(inputs),
-            sender: Sender::new(outputs),
+            receiver: Receiver::new(inputs, steered),
+            sender: Sender::new(outputs, steered),
             input_stores: stores(inputs),
             output_stores: stores(outputs),
             finished: Signal::default(),
@@ -107,10 +149,11 @@ impl Shell {
 }
 
 impl Logic for Shell {
-    verilog_module!("shell", "Makes a kernel with fixed peers a rank.");
+    verilog_module!("shell", "Makes a kernel a rank.");
 
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, has_delivered, has_strayed);
         clock!(self, clock, mpe, receiver, sender);
         self.mpe.rank.next = self.rank.val();
         self.mpe.ranks.next = self.ranks.val();
@@ -156,6 +199,13 @@ impl Logic for Shell {
                 .replace_bit(k, !self.to_kernel[k].tvalid.val());
         }
         self.receiver.finished.next = self.finished.val();
+        for k in 0..self.receives.len() {
+            ReceiveIn::link(&mut self.receives[k], &mut self.receiver.receives[k]);
+            ReceiveStatus::link(&mut self.statuses[k], &mut self.receiver.statuses[k]);
+        }
+        self.has_delivered.d.next = self.finished.val().any();
+        self.delivered.next = self.has_delivered.q.val();
+        self.at_rest.next = self.at_rest.val() && !self.has_delivered.q.val();
 
         SendCommandOut::join(&mut self.sender.command, &mut self.mpe.client.send_command);
         SendDataOut::join(&mut self.sender.data, &mut self.mpe.client.send_data);
@@ -182,5 +232,27 @@ impl Logic for Shell {
         for k in 0..self.from_kernel.len() {
             self.sender.peers[k].next = self.output_peers[k].val();
         }
+        for k in 0..self.destinations.len() {
+            self.sender.destinations[k].next = self.destinations[k].val();
+            self.latest[k].next = self.sender.latest[k].val();
+        }
+        for k in 0..self.stored_for.len() {
+            self.stored_for[k].clock.next = self.clock.val();
+            self.stored_for[k].d.next = self.stored_for[k].q.val();
+            if self.from_kernel[k].tvalid.val() && !self.output_stores[k].busy.val() {
+                self.stored_for[k].d.next = self.destinations[k].val();
+            }
+            self.sender.destinations[k].next = self.stored_for[k].q.val();
+        }
+
+        if (self.mpe.client.send_status.tvalid.val()
+            && self.mpe.client.send_status.outcome.val() == self.outcome.bad_rank.val())
+            || (self.mpe.client.receive_data.tvalid.val()
+                && self.mpe.client.receive_data.tlast.val()
+                && self.mpe.client.receive_data.outcome.val() == self.outcome.bad_rank.val())
+        {
+            self.has_strayed.d.next = true;
+        }
+        self.bad_rank.next = self.has_strayed.q.val();
     }
 }

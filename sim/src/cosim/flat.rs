@@ -1,10 +1,11 @@
-//! The generated top level as one Verilator model. Only this file knows its ports.
+//! The generated top level as one Verilator model. Only this file and `engine` know its
+//! ports.
 
 use std::path::Path;
 
 use rankwire_protocol::Rank;
 
-use super::{Cycles, Engine, Error, Stream, Tile};
+use super::{Cycles, Engine, Error, Stream, Tile, engine};
 use crate::verilated::{Halt, Library, Model, Port};
 
 /// What a cycle showed.
@@ -13,6 +14,8 @@ pub(super) enum Event {
     Printed(Rank, Stream, u8),
     Exited(Rank, u8),
     Malformed(Rank),
+    Delivered(Rank),
+    Faulted(Rank),
     Rest,
 }
 
@@ -32,7 +35,8 @@ pub(super) struct Flat {
     model: Model,
     /// By rank; `None` for an engine.
     processors: Vec<Option<Processor>>,
-    malformed: Vec<(Rank, Port)>,
+    /// The ports that announce an event by themselves.
+    flags: Vec<(Event, Port)>,
     /// By rank.
     resting: Vec<Port>,
     at_rest: Port,
@@ -42,7 +46,7 @@ pub(super) struct Flat {
     start: u64,
 }
 
-fn port(model: &Model, rank: Rank, name: &str) -> Port {
+pub(super) fn port(model: &Model, rank: Rank, name: &str) -> Port {
     model.port(&format!("rank{rank}_{name}"))
 }
 
@@ -74,13 +78,29 @@ impl Flat {
         waves: Option<&Path>,
     ) -> Result<Self, Error> {
         let mut model = library.instantiate();
-        let (mut processors, mut malformed, mut resting) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut processors, mut flags, mut resting) = (Vec::new(), Vec::new(), Vec::new());
         for (rank, tile) in (0..).map(Rank::from_bits).zip(tiles) {
-            malformed.push((rank, port(&model, rank, "malformed")));
+            flags.push((Event::Malformed(rank), port(&model, rank, "malformed")));
+            if matches!(tile, Tile::Kernel { .. } | Tile::External) {
+                flags.push((Event::Delivered(rank), port(&model, rank, "delivered")));
+                for name in ["failed", "bad_rank"] {
+                    flags.push((Event::Faulted(rank), port(&model, rank, name)));
+                }
+            }
             resting.push(port(&model, rank, "at_rest"));
             processors.push(match tile {
                 Tile::Processor { memory, image } => {
                     Some(Processor::load(&mut model, rank, *memory, image)?)
+                }
+                Tile::Kernel { files, .. } => {
+                    files
+                        .iter()
+                        .for_each(|(name, path)| model.redirect(name, path));
+                    None
+                }
+                Tile::External => {
+                    model.set(port(&model, rank, "idle"), 1);
+                    None
                 }
                 Tile::Engine => None,
             });
@@ -91,10 +111,25 @@ impl Flat {
         model.set("rst", 1);
         model.run(1)?;
         model.set("rst", 0);
+        // Verilator only warns, and would go on with an empty memory.
+        if let Some(line) =
+            (model.output().lines()).find(|line| line.ends_with("$readmem file not found"))
+        {
+            return Err(Halt::Failed(line.into()).into());
+        }
+        for (rank, tile) in (0..).map(Rank::from_bits).zip(tiles) {
+            if let Tile::Kernel {
+                clock: Some((cycles, per)),
+                ..
+            } = *tile
+            {
+                model.add_clock(port(&model, rank, "kernel_clk"), cycles, per);
+            }
+        }
 
         let at_rest = model.port("at_rest");
         let mut watched = vec![at_rest];
-        watched.extend(malformed.iter().map(|(_, port)| port));
+        watched.extend(flags.iter().map(|(_, port)| port));
         for processor in processors.iter().flatten() {
             watched.push(processor.printing);
             watched.extend(processor.exited);
@@ -103,7 +138,7 @@ impl Flat {
             start: model.cycles(),
             model,
             processors,
-            malformed,
+            flags,
             resting,
             at_rest,
             watched,
@@ -139,11 +174,8 @@ impl Flat {
                 events.push(Event::Exited(rank, model.get(processor.exit_status) as u8));
             }
         }
-        let broken = self
-            .malformed
-            .iter()
-            .filter(|(_, port)| model.is_high(*port));
-        events.extend(broken.map(|&(rank, _)| Event::Malformed(rank)));
+        let raised = self.flags.iter().filter(|(_, port)| model.is_high(*port));
+        events.extend(raised.map(|&(event, _)| event));
         events.extend(model.is_high(self.at_rest).then_some(Event::Rest));
         Ok(())
     }
@@ -167,16 +199,12 @@ impl Flat {
     }
 
     pub(super) fn engine(&self, rank: Rank) -> Engine {
-        let high_bits = |name| {
-            let port = port(&self.model, rank, name);
-            let is_high = |&bit: &usize| self.model.get_field(port, bit, 1) != 0;
-            (0..port.width()).filter(is_high).collect()
-        };
-        Engine {
-            busy: self.model.is_high(port(&self.model, rank, "busy")),
-            waiting_to_receive: high_bits("waiting_to_receive"),
-            waiting_to_send: high_bits("waiting_to_send"),
-        }
+        engine::state(&self.model, rank)
+    }
+
+    /// What kernels have printed since the last call.
+    pub(super) fn take_output(&mut self) -> String {
+        self.model.take_output()
     }
 
     pub(super) fn check_waves(&mut self) -> Result<(), Error> {

@@ -3,18 +3,20 @@
 //! This module knows the ports of the generated top level, and nothing of plans or of what the
 //! firmware means. A [`Simulation`] is advanced in slices of the caller's choosing, which do not
 //! affect the result. Within a slice, control leaves C++ only for a cycle in which a rank prints or
-//! exits, or the system comes to rest.
+//! exits, a kernel finishes a message, or the system comes to rest.
 
+mod engine;
 mod flat;
 mod lines;
 mod simulation;
 
+use std::path::PathBuf;
 use std::{fmt, io};
 
-use rankwire_protocol::Rank;
+use rankwire_protocol::{Rank, Tag};
 
 pub use lines::LONGEST_LINE;
-pub use simulation::Simulation;
+pub use simulation::{GRACE, Simulation};
 
 use crate::verilated;
 
@@ -42,8 +44,17 @@ pub enum Tile {
         /// What the RAM holds from address 0. The rest is zero.
         image: Vec<u8>,
     },
-    /// A hardware engine.
+    /// A built-in engine.
     Engine,
+    /// A user's kernel in its shell.
+    Kernel {
+        /// If it has a clock of its own: its cycles, and the system's in the same time.
+        clock: Option<(u32, u32)>,
+        /// The files that it opens, by the names that it gives.
+        files: Vec<(String, PathBuf)>,
+    },
+    /// A shell whose streams are ports of the top level.
+    External,
 }
 
 /// One of a processor's two outputs.
@@ -60,6 +71,12 @@ pub trait Console {
     /// Takes a whole line with its newline, or a piece of one that is longer than
     /// [`LONGEST_LINE`]. An error ends the run.
     fn print(&mut self, rank: Rank, stream: Stream, text: &[u8]) -> io::Result<()>;
+
+    /// Takes what kernels have printed, with `$display` and its kin.
+    fn display(&mut self, _text: &str) {}
+
+    /// A user's kernel took the last word of a message, at the edge that made the time `cycles`.
+    fn delivered(&mut self, _rank: Rank, _cycles: Cycles) {}
 }
 
 /// Why a simulation goes no further.
@@ -67,7 +84,8 @@ pub trait Console {
 pub enum Ending {
     /// Every processor has exited with status 0.
     Finished,
-    /// This processor has exited with another status. Of several in one cycle, it is the lowest.
+    /// This processor has exited with another status, or this engine has a [`Fault`]. Of several in
+    /// one cycle, it is the lowest.
     Failed(Rank),
     /// This rank has received a packet that breaks the wire format.
     Malformed(Rank),
@@ -84,6 +102,26 @@ pub struct Engine {
     pub waiting_to_receive: Vec<usize>,
     /// The outputs, by index, on which it waits for its message to be taken.
     pub waiting_to_send: Vec<usize>,
+    /// The inputs, by index, that have a receive which the kernel issued, with its source and tag.
+    /// `None` is a wildcard that is still open.
+    pub issued: Vec<(usize, Option<Rank>, Option<Tag>)>,
+    /// The outputs, by index, whose destination the kernel gives, with that of the latest send.
+    pub addressed: Vec<(usize, Rank)>,
+    /// All is at rest, except perhaps a user's kernel.
+    pub quiet: bool,
+    /// How it failed, if it has.
+    pub fault: Option<Fault>,
+}
+
+/// How a user's engine fails a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// It raised its `error` output.
+    Error,
+    /// It named a rank that does not exist.
+    BadRank,
+    /// It called `$error` or `$fatal`, or broke an assertion, at this place and with these words.
+    Assertion(String),
 }
 
 /// Why a simulation could not start, or broke off.

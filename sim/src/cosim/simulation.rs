@@ -7,8 +7,12 @@ use rankwire_protocol::Rank;
 
 use super::flat::{Event, Flat};
 use super::lines::Lines;
-use super::{Console, Cycles, Ending, Engine, Error, Stream, Tile};
-use crate::verilated::{Library, Model};
+use super::{Console, Cycles, Ending, Engine, Error, Fault, Stream, Tile, engine};
+use crate::verilated::{Halt, Library, Model};
+
+/// Once the last processor has exited, users' kernels get this long to come to rest. They may yet
+/// find fault with what it sent.
+pub const GRACE: Cycles = Cycles(10_000);
 
 /// A system between two cycles.
 ///
@@ -22,6 +26,11 @@ pub struct Simulation {
     /// By rank: the status and time of its exit.
     exits: Vec<Option<(u8, Cycles)>>,
     running: usize,
+    has_kernels: bool,
+    /// When the run is finished, at rest or not.
+    deadline: Option<Cycles>,
+    /// The assertion that halted the model.
+    assertion: Option<(Rank, String)>,
     ending: Option<Ending>,
 }
 
@@ -33,7 +42,13 @@ impl Simulation {
             system: Flat::new(library, tiles, waves)?,
             lines: [Stream::Out, Stream::Error].map(|stream| Lines::new(stream, tiles.len())),
             exits: vec![None; tiles.len()],
-            running: tiles.iter().filter(|&tile| *tile != Tile::Engine).count(),
+            running: tiles
+                .iter()
+                .filter(|tile| matches!(tile, Tile::Processor { .. }))
+                .count(),
+            has_kernels: tiles.iter().any(|tile| matches!(tile, Tile::Kernel { .. })),
+            deadline: None,
+            assertion: None,
             ending: None,
         })
     }
@@ -46,10 +61,17 @@ impl Simulation {
     ) -> Result<Option<Ending>, Error> {
         let mut events = Vec::new();
         while self.ending.is_none() && self.cycles() < until {
-            self.system.advance(until, &mut events)?;
+            let until = self.deadline.map_or(until, |deadline| deadline.min(until));
+            match self.system.advance(until, &mut events) {
+                Ok(()) => self.display(console),
+                Err(halt) => self.ending = Some(self.halted(halt, console)?),
+            }
             for event in events.drain(..) {
                 let ending = self.handle(event, console)?;
                 self.ending = self.ending.or(ending);
+            }
+            if self.deadline == Some(self.cycles()) {
+                self.ending.get_or_insert(Ending::Finished);
             }
         }
         self.system.check_waves()?;
@@ -98,12 +120,43 @@ impl Simulation {
 
     /// What an engine is doing.
     pub fn engine(&self, rank: Rank) -> Engine {
-        self.system.engine(rank)
+        let mut engine = self.system.engine(rank);
+        if let Some((_, words)) = self.assertion.as_ref().filter(|(at, _)| *at == rank) {
+            engine.fault = Some(Fault::Assertion(words.clone()));
+        }
+        engine
     }
 
     /// The model as it stands, to be driven some other way.
     pub fn into_model(self) -> Model {
         self.system.into_model()
+    }
+
+    fn display(&mut self, console: &mut dyn Console) {
+        if self.has_kernels {
+            let text = self.system.take_output();
+            if !text.is_empty() {
+                console.display(&text);
+            }
+        }
+    }
+
+    /// A halt is an ending if it can be laid at a rank's door, or cuts no program short.
+    fn halted(&mut self, halt: Halt, console: &mut dyn Console) -> Result<Ending, Halt> {
+        let Halt::Failed(output) = &halt else {
+            self.display(console);
+            return if self.running == 0 {
+                Ok(Ending::Finished)
+            } else {
+                Err(halt)
+            };
+        };
+        let found = engine::assertion(output);
+        let found = found.filter(|(_, rank, _)| (rank.get() as usize) < self.exits.len());
+        let (earlier, rank, words) = found.ok_or_else(|| halt.clone())?;
+        console.display(earlier);
+        self.assertion = Some((rank, words));
+        Ok(Ending::Failed(rank))
     }
 
     fn handle(&mut self, event: Event, console: &mut dyn Console) -> io::Result<Option<Ending>> {
@@ -117,10 +170,20 @@ impl Simulation {
                 self.running -= 1;
                 self.close_lines(rank, console)?;
                 match status {
-                    0 => (self.running == 0).then_some(Ending::Finished),
+                    0 if self.running > 0 => None,
+                    0 if self.has_kernels => {
+                        self.deadline = Some(Cycles(self.cycles().0 + GRACE.0));
+                        None
+                    }
+                    0 => Some(Ending::Finished),
                     _ => Some(Ending::Failed(rank)),
                 }
             }
+            Event::Delivered(rank) => {
+                console.delivered(rank, self.cycles());
+                None
+            }
+            Event::Faulted(rank) => Some(Ending::Failed(rank)),
             Event::Malformed(rank) => Some(Ending::Malformed(rank)),
             Event::Rest if self.running == 0 => Some(Ending::Finished),
             Event::Rest => Some(Ending::Deadlock),

@@ -10,9 +10,9 @@ use askama::Template;
 use super::compiler::{Compiler, Tools, read, write};
 use super::ffi::Shim;
 use super::ports::{self, Declaration};
-use super::{Error, Library, WaveFormat};
-use crate::cache::{self, Cache};
-use crate::tools;
+use super::{Error, Library, PortInfo, WaveFormat};
+use crate::cache::{self, Cache, Key};
+use crate::tools::{self, Found};
 
 /// The files that a cache entry keeps.
 const LIBRARY: &str = "model.so";
@@ -85,6 +85,8 @@ struct ShimSource<'a> {
 pub struct Build {
     top: String,
     sources: Vec<(String, String)>,
+    /// The names among `sources` that are only put in place.
+    placed: HashSet<String>,
     arguments: Vec<String>,
     mode: Mode,
     waves: Option<WaveFormat>,
@@ -96,6 +98,7 @@ impl Build {
         Self {
             top: top.into(),
             sources: Vec::new(),
+            placed: HashSet::new(),
             arguments: Vec::new(),
             mode: Mode::default(),
             waves: None,
@@ -115,6 +118,14 @@ impl Build {
         files: impl IntoIterator<Item = (N, T)>,
     ) -> Self {
         (files.into_iter()).fold(self, |build, (name, text)| build.source(name, text))
+    }
+
+    /// Adds a file that is read only if an `` `include `` or an [argument](Self::argument) names
+    /// it. Its name is any relative path without `..`.
+    pub fn file(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        let name = name.into();
+        self.placed.insert(name.clone());
+        self.source(name, text)
     }
 
     /// Adds an argument for Verilator, such as `-GWIDTH=8`. The cache does not notice changes to
@@ -167,15 +178,36 @@ impl Build {
         })
     }
 
+    /// The top module's ports, for which nothing is compiled. `Err` holds one that is no vector of
+    /// bits.
+    pub fn ports(&self, cache: &Cache) -> Result<Result<Vec<PortInfo>, String>, Error> {
+        self.check_names()?;
+        let verilator = tools::VERILATOR.find()?;
+        let key = (Key::new("ports").with(&verilator.banner))
+            .with_all(self.verilator_arguments())
+            .with_all(self.sources.iter().flat_map(|(name, text)| [name, text]));
+        let entry = cache.entry(&key, |entry| {
+            self.verilate(&verilator, entry)?;
+            Ok::<_, Error>(tidy(entry)?)
+        })?;
+        let header = read(&entry.join(HEADER))?;
+        let ports = ports::declarations(&header).into_iter();
+        Ok(ports::other(&header).map_or_else(|| Ok(ports.map(|port| port.info).collect()), Err))
+    }
+
     /// Names become paths, arguments and `#include` lines, and must mean nothing more in any.
     fn check_names(&self) -> Result<(), Error> {
         let is_plain = |part: &str| {
             let allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
             !part.is_empty() && !part.starts_with(['-', '.']) && part.chars().all(allowed)
         };
+        let is_usable = |name: &String| match self.placed.contains(name) {
+            true => name.split('/').all(|part| !["", ".", ".."].contains(&part)),
+            false => name.split('/').all(is_plain),
+        };
         let mut seen = HashSet::new();
         let mut names = self.sources.iter().map(|(name, _)| name);
-        match names.find(|name| !name.split('/').all(is_plain) || !seen.insert(*name)) {
+        match names.find(|name| !is_usable(name) || !seen.insert(*name)) {
             Some(name) => Err(Error::SourceName(name.clone())),
             None => Ok(()),
         }
@@ -183,7 +215,8 @@ impl Build {
 
     fn names_ending(&self, extension: &str) -> impl Iterator<Item = &str> {
         let names = self.sources.iter().map(|(name, _)| name.as_str());
-        names.filter(move |name| name.to_ascii_lowercase().ends_with(extension))
+        let read = names.filter(|&name| !self.placed.contains(name));
+        read.filter(move |name| name.to_ascii_lowercase().ends_with(extension))
     }
 
     fn verilator_arguments(&self) -> Vec<&str> {
@@ -200,6 +233,20 @@ impl Build {
         arguments
     }
 
+    /// Leaves the sources, the C++ and a copy of its header in `entry`, and returns the header.
+    fn verilate(&self, verilator: &Found, entry: &Path) -> Result<String, Error> {
+        let (sources, cpp) = (entry.join("src"), entry.join("cpp"));
+        fs::create_dir(&sources).map_err(cache::Error::at(&sources))?;
+        for (name, text) in &self.sources {
+            write(&sources.join(name), text.trim_start_matches('\u{feff}'))?;
+        }
+        let mut verilator = verilator.command();
+        tools::run((verilator.current_dir(&sources)).args(self.verilator_arguments()))?;
+        let header = read(&cpp.join(HEADER))?;
+        write(&entry.join(HEADER), &header)?;
+        Ok(header)
+    }
+
     fn build(
         &self,
         tools: &Tools,
@@ -207,32 +254,20 @@ impl Build {
         entry: &Path,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<(), Error> {
-        let (sources, cpp) = (entry.join("src"), entry.join("cpp"));
-        fs::create_dir(&sources).map_err(cache::Error::at(&sources))?;
-        for (name, text) in &self.sources {
-            write(&sources.join(name), text.trim_start_matches('\u{feff}'))?;
-        }
-
         progress(Progress::Verilating);
-        let mut verilator = tools.verilator.command();
-        tools::run((verilator.current_dir(&sources)).args(self.verilator_arguments()))?;
-        let header = read(&cpp.join(HEADER))?;
+        let (header, cpp) = (self.verilate(&tools.verilator, entry)?, entry.join("cpp"));
         let shim = ShimSource {
             ports: ports::declarations(&header),
             waves: self.waves,
         };
         write(&cpp.join("shim.cpp"), &shim.to_string())?;
-        write(&entry.join(HEADER), &header)?;
 
         let compiler = Compiler::new(tools, cache)?;
         let objects = self.compile_objects(&compiler, &cpp, progress)?;
 
         progress(Progress::Linking);
         compiler.link(&objects, self.waves, &entry.join(LIBRARY))?;
-        for folder in [sources, cpp] {
-            fs::remove_dir_all(&folder).map_err(cache::Error::at(&folder))?;
-        }
-        Ok(())
+        Ok(tidy(entry)?)
     }
 
     /// Compiles all parts side by side. The runtime comes first in the result, so that the linker
@@ -289,6 +324,12 @@ impl Build {
         units.extend(own.map(|name| (vec![format!("../src/{name}")], self.mode)));
         units
     }
+}
+
+/// Removes what an entry needed only while it was built.
+fn tidy(entry: &Path) -> Result<(), cache::Error> {
+    let mut folders = ["src", "cpp"].into_iter().map(|name| entry.join(name));
+    folders.try_for_each(|folder| fs::remove_dir_all(&folder).map_err(cache::Error::at(&folder)))
 }
 
 /// Divides `files` into units of about equal size, at most one for each core.

@@ -40,6 +40,9 @@ pub(super) struct Shim {
     wave_error: unsafe extern "C" fn(Handle, bool) -> i32,
     call: unsafe extern "C" fn(Handle, Function, *const Call, *mut u64) -> bool,
     output: unsafe extern "C" fn(Handle) -> *const c_char,
+    clear_output: unsafe extern "C" fn(Handle),
+    add_clock: unsafe extern "C" fn(Handle, *mut u8, u32, u32),
+    redirect: unsafe extern "C" fn(Handle, *const c_char, *const c_char),
     ports: Vec<PortInfo>,
     library: libloading::Library,
 }
@@ -61,6 +64,9 @@ impl Shim {
                 wave_error: *library.get("rankwire_wave_error")?,
                 call: *library.get("rankwire_call")?,
                 output: *library.get("rankwire_output")?,
+                clear_output: *library.get("rankwire_clear_output")?,
+                add_clock: *library.get("rankwire_add_clock")?,
+                redirect: *library.get("rankwire_redirect")?,
                 ports,
                 library,
             })
@@ -148,6 +154,22 @@ impl Instance {
     pub(super) fn wave_error(&mut self, close: bool) -> i32 {
         // SAFETY: the handle is live.
         unsafe { (self.shim.wave_error)(self.handle, close) }
+    }
+
+    pub(super) fn clear_output(&mut self) {
+        // SAFETY: the handle is live, and `&mut self` shows that the text is not borrowed.
+        unsafe { (self.shim.clear_output)(self.handle) }
+    }
+
+    pub(super) fn add_clock(&mut self, index: usize, cycles: u32, per: u32) {
+        let (port, _) = self.ports[index];
+        // SAFETY: the handle is live, and the port is a byte or more that lives as long as it.
+        unsafe { (self.shim.add_clock)(self.handle, port, cycles, per) }
+    }
+
+    pub(super) fn redirect(&mut self, name: &CStr, path: &CStr) {
+        // SAFETY: the handle is live, and both strings are copied.
+        unsafe { (self.shim.redirect)(self.handle, name.as_ptr(), path.as_ptr()) }
     }
 
     /// Returns `None` if there is no such function, and `Some(None)` if it threw.

@@ -304,6 +304,30 @@ impl Model {
         self.instance.output().to_string_lossy().into_owned()
     }
 
+    /// [`output`](Self::output), which then starts afresh.
+    pub fn take_output(&mut self) -> String {
+        let output = self.output();
+        self.instance.clear_output();
+        output
+    }
+
+    /// Makes the one-bit input `port` a clock, which from now on makes `cycles` cycles while `clk`
+    /// [runs](Self::run) for `per`.
+    #[track_caller]
+    pub fn add_clock(&mut self, port: impl PortKey, cycles: u32, per: u32) {
+        let port = port.resolve(self);
+        assert!(port.writable && port.width == 1 && per > 0);
+        self.instance.add_clock(port.index, cycles, per);
+    }
+
+    /// Has the Verilog read `path` when it opens `name`, as by `$readmemh`. Call it before the
+    /// first evaluation. Neither may hold a zero byte.
+    pub fn redirect(&mut self, name: &str, path: &Path) {
+        let [name, path] = [name.as_bytes(), path.as_os_str().as_encoded_bytes()]
+            .map(|text| CString::new(text).expect("a file's name has no zero byte"));
+        self.instance.redirect(&name, &path);
+    }
+
     /// Records every signal from now on, at 10 ns a cycle. The file is complete after
     /// [`close_waves`](Self::close_waves), or once the model is dropped. The library must have been
     /// built with [`waves`](super::Build::waves) of the format that `path` names.

@@ -42,6 +42,12 @@ pub(super) fn declarations(header: &str) -> Vec<Declaration<'_>> {
     header.lines().filter_map(declaration).collect()
 }
 
+/// The name of a port that is an unpacked array, from a line such as `VL_IN8((&taps)[2],7,0);`.
+pub(super) fn other(header: &str) -> Option<String> {
+    let mut lines = header.lines().filter(|line| line.trim().starts_with("VL_"));
+    lines.find_map(|line| Some(verilog_name(line.split_once("((&")?.1.split_once(')')?.0)))
+}
+
 /// Parses a line such as `VL_OUT16(&count,11,0);`.
 fn declaration(line: &str) -> Option<Declaration<'_>> {
     let (kind, fields) = line.trim().strip_prefix("VL_")?.split_once("(&")?;

@@ -1,7 +1,16 @@
 // The part of the shim that is the same for every model, with the part of Verilator's runtime that
 // every model needs. ffi.rs declares the exported functions.
 
+#include <cstdio>
+
+// Verilator opens the files of `$readmemh` and `$fopen` itself, with or without `std::`.
+static FILE* rankwire_fopen(const char* name, const char* mode);
+namespace std {
+using ::rankwire_fopen;
+}
+#define fopen rankwire_fopen
 #include "verilated.cpp"
+#undef fopen
 #include "verilated_dpi.cpp"
 #include "verilated_threads.cpp"
 
@@ -15,11 +24,20 @@ enum Status : uint32_t { RUNNING, FINISHED, FAILED };
 constexpr uint64_t HALF_CYCLE = 5;
 constexpr size_t OUTPUT_LIMIT = 1 << 20;
 
+// An input that makes `cycles` cycles while `clk` makes `per`.
+struct Clock {
+    uint8_t* port;
+    uint64_t cycles, per, phase;
+};
+
 struct Instance {
     VerilatedContext context;
     std::vector<std::shared_ptr<void>> states;
     std::unique_ptr<rankwire::Design> design;
     std::string output;
+    std::vector<Clock> clocks;
+    // What to read in place of each name.
+    std::map<std::string, std::string> files;
     Status status = RUNNING;
     bool started = false;
     bool recording = false;
@@ -49,6 +67,22 @@ struct Instance {
     void pass_half_cycle() {
         if (VL_UNLIKELY(recording)) write_waves([&] { design->dump_waves(context.time()); });
         context.timeInc(HALF_CYCLE);
+    }
+
+    // Half a cycle of `clk`, with the edges of the other clocks that fall in it.
+    void run_half_cycle() {
+        if (VL_LIKELY(clocks.empty())) return pass_half_cycle();
+        for (uint64_t step = 0; step < HALF_CYCLE; step++) {
+            if (recording) write_waves([&] { design->dump_waves(context.time()); });
+            context.timeInc(1);
+            for (Clock& clock : clocks) {
+                const uint64_t period = clock.per * HALF_CYCLE;
+                for (clock.phase += clock.cycles; clock.phase >= period; clock.phase -= period) {
+                    *clock.port ^= 1;
+                    if (status == RUNNING) eval();
+                }
+            }
+        }
     }
 
     void close_waves() {
@@ -95,6 +129,11 @@ std::string located(const char* file, int line, const char* message) {
 }
 
 }  // namespace
+
+static FILE* rankwire_fopen(const char* name, const char* mode) {
+    const auto found = current->files.find(name);
+    return std::fopen(found != current->files.end() && *mode == 'r' ? found->second.c_str() : name, mode);
+}
 
 int rankwire_vprintf(const char* format, va_list arguments) {
     char* text = nullptr;
@@ -195,10 +234,10 @@ RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const ui
                 instance->eval();
                 if (instance->status != RUNNING) return;
             }
-            instance->pass_half_cycle();
+            instance->run_half_cycle();
             *clock = 1;
             instance->eval();
-            instance->pass_half_cycle();
+            instance->run_half_cycle();
             *clock = 0;
             ++*cycles;
             uint8_t stop = instance->status != RUNNING;
@@ -234,4 +273,16 @@ RANKWIRE_EXPORT bool rankwire_call(Instance* instance, uint64_t (*function)(cons
 
 RANKWIRE_EXPORT const char* rankwire_output(Instance* instance) noexcept {
     return instance->output.c_str();
+}
+
+RANKWIRE_EXPORT void rankwire_clear_output(Instance* instance) noexcept {
+    instance->output.clear();
+}
+
+RANKWIRE_EXPORT void rankwire_add_clock(Instance* instance, uint8_t* port, uint32_t cycles, uint32_t per) noexcept {
+    instance->clocks.push_back({port, cycles, per, 0});
+}
+
+RANKWIRE_EXPORT void rankwire_redirect(Instance* instance, const char* name, const char* path) noexcept {
+    instance->files[name] = path;
 }
