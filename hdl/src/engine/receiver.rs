@@ -51,7 +51,7 @@ impl Receiver {
             inlets: (0..inputs).map(|_| Inlet::default()).collect(),
             turns: Turns::new(inputs),
             arbiter: Arbiter::new(inputs.max(1)),
-            lanes: (0..inputs).map(|k| Parameter::of(k)).collect(),
+            lanes: (0..inputs).map(Parameter::of).collect(),
             longest: Parameter::of(rankwire_protocol::MAX_MESSAGE_BYTES),
             ..Self::default()
         }

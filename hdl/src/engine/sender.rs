@@ -59,7 +59,7 @@ impl Sender {
             messages: vec![MessageIn::default(); outputs],
             turns: Turns::new(outputs),
             arbiter: Arbiter::new(outputs.max(1)),
-            lanes: (0..outputs).map(|k| Parameter::of(k)).collect(),
+            lanes: (0..outputs).map(Parameter::of).collect(),
             present: Parameter::new(bits((1 << outputs) - 1)),
             ..Self::default()
         }

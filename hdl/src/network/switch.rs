@@ -63,7 +63,7 @@ impl Switch {
             resting: Reg::new(true),
             requests: vec![Signal::default(); ports],
             digits: vec![Signal::default(); mark_bits(ports)],
-            numbers: (0..ports).map(|k| Parameter::of(k)).collect(),
+            numbers: (0..ports).map(Parameter::of).collect(),
             everyone: Parameter::new(bits((1 << ports) - 1)),
             ..Self::default()
         }
