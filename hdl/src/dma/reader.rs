@@ -123,10 +123,10 @@ impl Logic for Reader {
         self.burst.tready.next = self.stepping.val() && self.advance.val() && self.ending.val();
 
         // An unaligned word of payload ends in the next word of RAM, unless it is short.
-        self.needs_read.next = !self.burst.empty.val()
-            && !(self.ending.val()
+        self.needs_read.next = !(self.burst.empty.val()
+            || (self.ending.val()
                 && self.offset.val().any()
-                && self.tail.val() <= !self.offset.val());
+                && self.tail.val() <= !self.offset.val()));
         self.first_word.next =
             (bit_cast::<27, 26>(self.burst.base.val().get_bits::<26>(2)) << 1) | 1;
         self.words_on.next = ((bit_cast::<27, 20>(self.burst.packet.val()) << 7)

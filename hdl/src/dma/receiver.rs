@@ -113,7 +113,7 @@ impl Logic for Receiver {
                 (bits::<8>(1) << self.descriptor.slot.val()) & self.outstanding.val();
         }
 
-        self.at_rest.next = !self.starts_withdrawing.val()
-            && !(self.command.tvalid.val() && self.command.tready.val());
+        self.at_rest.next = !(self.starts_withdrawing.val()
+            || (self.command.tvalid.val() && self.command.tready.val()));
     }
 }

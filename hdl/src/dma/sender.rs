@@ -130,7 +130,7 @@ impl Logic for Sender {
             self.ended.d.next = false;
         }
 
-        self.at_rest.next = !(self.command.tvalid.val() && self.command.tready.val())
-            && !(self.status.tvalid.val() && self.status.tready.val());
+        self.at_rest.next = !((self.command.tvalid.val() && self.command.tready.val())
+            || (self.status.tvalid.val() && self.status.tready.val()));
     }
 }

@@ -33,6 +33,9 @@ pub(super) struct Table {
     /// From the top: empty, size, address.
     ranges: LutRam<58, 5>,
     row: Signal<Local, Slot>,
+    /// Synthesis does not see that the RAM holds zeros there.
+    address_mask: Parameter<Address>,
+    size_mask: Parameter<Size>,
 }
 
 impl Table {
@@ -40,6 +43,8 @@ impl Table {
         Self {
             words: LutRam::new(2 * config.slots()),
             ranges: LutRam::new(2 * config.slots()),
+            address_mask: Parameter::ones(config.address_bits()),
+            size_mask: Parameter::ones(config.address_bits() + 1),
             ..Self::default()
         }
     }
@@ -74,8 +79,8 @@ impl Logic for Table {
         self.ranges.read_address.next = self.row.val();
         self.head.next = self.words.read_data.val().get_bits::<32>(0);
         self.key.next = self.words.read_data.val().get_bits::<32>(32);
-        self.address.next = self.ranges.read_data.val().get_bits::<28>(0);
-        self.size.next = self.ranges.read_data.val().get_bits::<29>(28);
+        self.address.next = self.ranges.read_data.val().get_bits::<28>(0) & self.address_mask.val();
+        self.size.next = self.ranges.read_data.val().get_bits::<29>(28) & self.size_mask.val();
         self.empty.next = self.ranges.read_data.val().get_bit(57);
     }
 }
