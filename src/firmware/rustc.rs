@@ -143,7 +143,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn key(&self, kind: &'static str) -> Key {
-        Key::new(kind).with(&self.rustc.banner).with_all(FLAGS)
+        // A crate links only with the very `core` that it was compiled against.
+        Key::new(kind)
+            .with(&self.rustc.banner)
+            .with(bytes(&self.rustc.path))
+            .with_all(self.sysroot.iter().map(bytes))
+            .with_all(FLAGS)
     }
 
     /// Runs in `folder`, which the output calls `alias`, so that it is the same on every machine.
@@ -206,4 +211,27 @@ fn joined(before: &str, path: &Path, after: &str) -> OsString {
 
 fn bytes(text: &impl AsRef<OsStr>) -> &[u8] {
     text.as_ref().as_encoded_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_was_compiled_against_another_sysroot_is_not_reused() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(&folder).unwrap();
+        let entry = |sysroot: &[&str]| {
+            let compiler = Compiler {
+                rustc: tools::RUSTC.find().unwrap(),
+                progress: &mut |_| {},
+                cache: &cache,
+                sysroot: sysroot.iter().map(OsString::from).collect(),
+            };
+            let key = compiler.key("test");
+            cache.entry(&key, |_| Ok::<_, Error>(())).unwrap()
+        };
+        assert_eq!(entry(&[]), entry(&[]));
+        assert_ne!(entry(&[]), entry(&["--sysroot", "built"]));
+    }
 }
