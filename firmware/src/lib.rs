@@ -116,5 +116,11 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "runtime/start.rs",
     "tile/dma.rs",
     "tile/mod.rs",
+    "tile/mover/cursor.rs",
+    "tile/mover/ledger.rs",
+    "tile/mover/mod.rs",
+    "tile/mover/receives.rs",
+    "tile/mover/ring.rs",
+    "tile/mover/sends.rs",
     "tile/processor.rs",
 ];

@@ -17,3 +17,4 @@ pub mod stream;
 pub mod tile;
 pub mod timer;
 pub mod verilog;
+mod word_port;

@@ -139,6 +139,22 @@ macro_rules! code_tables {
                 /// Read: how many completions were written. Write: how many were consumed. Both
                 /// count modulo 256.
                 Completions = 22,
+                /// Of a tile without DMA, as are the next seven. Write: a `port_lane` word.
+                PortLane = 32,
+                /// Write: a word of that lane's send. Read: removes the next word of the run.
+                PortWord = 33,
+                /// Write: the last word of that lane's send.
+                PortLast = 34,
+                /// Read: a bit for each lane whose send has been completed since the last read.
+                PortSent = 35,
+                /// Read: removes a send that ended otherwise, and gives a `port_return` word.
+                PortReturn = 36,
+                /// Read: removes a notice, and gives its `event` word.
+                PortNotice = 37,
+                /// Read: removes an envelope, and gives an `event` word whose ID is its lane.
+                PortEnvelope = 38,
+                /// Read: a `port_run` word.
+                PortRun = 39,
             }
         }
     };

@@ -25,6 +25,13 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
+    /// All zeros.
+    pub const EMPTY: Self = Self {
+        head: 0,
+        address: 0,
+        size: 0,
+        key: 0,
+    };
     /// Or it into a send's head: complete only once matched.
     pub const SYNCHRONOUS: u32 = head::SYNCHRONOUS_OR_ANY_SOURCE.flag(true);
     /// Or it into a send's head: the first to be sent again after a refusal.

@@ -149,6 +149,56 @@ macro_rules! word_layouts {
                 /// The completion queue has an entry that was not consumed.
                 COMPLETION: 13, 1;
             }
+            /// What a tile without DMA adds to `status`.
+            port_status {
+                /// Always set, so that software can raise the interrupt.
+                ALWAYS: 16, 1;
+                /// The MPE has yet to take the last command.
+                PENDING: 17, 1;
+                /// `PortSent` is not zero.
+                SENT: 18, 1;
+                /// `PortReturn` has a send.
+                RETURN: 19, 1;
+                /// `PortNotice` has a notice.
+                NOTICE: 20, 1;
+                /// `PortEnvelope` has an envelope.
+                ENVELOPE: 21, 1;
+                /// `PortRun` has words.
+                RUN: 22, 1;
+                /// A bit for each send lane that has room for the next half of a packet.
+                ROOM: 24, 8;
+            }
+            /// The lane of the commands and words that follow.
+            port_lane {
+                /// Its number.
+                LANE: 0, 3;
+                /// The `tkeep` of a last word.
+                KEEP: 4, 4;
+            }
+            /// A send that was handed back.
+            port_return {
+                /// Its lane.
+                LANE: 0, 3;
+                /// An odd number of its packets have left.
+                ODD: 3, 1;
+                /// An `Outcome`.
+                OUTCOME: 10, 5;
+            }
+            /// The received words that wait, all of one lane.
+            port_run {
+                /// Their lane.
+                LANE: 0, 3;
+                /// The newest is its receive's last.
+                LAST: 3, 1;
+                /// The newest one's `tkeep`. The others are whole.
+                KEEP: 4, 4;
+                /// With `LAST`, an `Outcome`.
+                OUTCOME: 10, 5;
+                /// With `LAST`, the message was longer than the receive.
+                TRUNCATED: 15, 1;
+                /// How many there are.
+                WORDS: 24, 8;
+            }
             /// How many requests the hardware holds.
             limits {
                 /// Sends, in lanes and queue together.

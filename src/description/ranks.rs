@@ -16,7 +16,7 @@ const HEADING: &str = "start each group of ranks with the line [[ranks]], in dou
 /// The keys of a `[[ranks]]` table whose kind is one of `kinds`.
 pub(super) fn keys(kinds: &[Kind]) -> Vec<&'static str> {
     let own = kinds.iter().flat_map(|kind| match kind {
-        Kind::Processor => vec![&["program", "memory"][..]],
+        Kind::Processor => vec![&["program", "memory", "dma"][..]],
         Kind::VectorAdder | Kind::External => vec![engine::KEYS],
         Kind::Verilog => vec![engine::KEYS, kernel::KEYS, kernel::MODULE_KEYS],
         Kind::RustHdl => vec![engine::KEYS, kernel::KEYS, &["package"]],
@@ -90,6 +90,7 @@ fn processor(table: &Table, folder: &Path) -> Result<Processor, Error> {
     let program = program::find(folder, Path::new(written.text()?));
     Ok(Processor {
         memory: size(table, "memory", &limits::MEMORY)?.unwrap_or(Processor::DEFAULT_MEMORY),
+        dma: table.get("dma").map_or(Ok(true), Value::boolean)?,
         mpe: mpe(table, MpeConfig::default())?,
         program: program.map_err(|error| written.blame(error))?,
     })

@@ -107,6 +107,11 @@ impl<'a> Value<'a> {
         text.ok_or_else(|| self.wrong_type("text", "put it in double quotes"))
     }
 
+    pub(super) fn boolean(self) -> Result<bool, Error> {
+        let truth = self.value.get_ref().as_bool();
+        truth.ok_or_else(|| self.wrong_type("true or false", "write either, without quotes"))
+    }
+
     /// Numbers too long for any limit come out as the largest or the smallest.
     pub(super) fn integer(self) -> Result<i128, Error> {
         let advice = "write digits alone, without quotes, a point or brackets";

@@ -55,8 +55,14 @@ pub struct Program {
 
 impl Program {
     /// Compiles a `.rs` file or the Cargo package in a folder, or reads an `.elf` file.
-    pub fn build(
+    pub fn build(source: &Path, cache: &Cache, progress: impl FnMut(Step)) -> Result<Self, Error> {
+        Self::build_for(source, true, cache, progress)
+    }
+
+    /// The same, for a tile with or without a DMA.
+    pub(super) fn build_for(
         source: &Path,
+        dma: bool,
         cache: &Cache,
         mut progress: impl FnMut(Step),
     ) -> Result<Self, Error> {
@@ -68,9 +74,9 @@ impl Program {
             source.is_file() && extension.eq_ignore_ascii_case(wanted)
         };
         let elf = if is_folder && source.join(package::MANIFEST).is_file() {
-            package::build(source, &mut Compiler::new(cache, &mut progress)?)?
+            package::build(source, &mut Compiler::new(dma, cache, &mut progress)?)?
         } else if has_extension("rs") {
-            Compiler::new(cache, &mut progress)?.build(source)?
+            Compiler::new(dma, cache, &mut progress)?.build(source)?
         } else if has_extension("elf") {
             source.to_owned()
         } else {

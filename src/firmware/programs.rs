@@ -45,10 +45,11 @@ impl Programs {
         let (mut built, mut ranks) = (BTreeMap::new(), BTreeMap::new());
         for (rank, processor) in plan.processor_ranks() {
             let path = &processor.program;
-            let program = match built.entry(path) {
+            let program = match built.entry((path, processor.dma)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    new.insert(Arc::new(Program::build(path, cache, &mut progress)?))
+                    let program = Program::build_for(path, processor.dma, cache, &mut progress)?;
+                    new.insert(Arc::new(program))
                 }
             };
             let image = program.image(&Boot {

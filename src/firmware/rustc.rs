@@ -26,6 +26,9 @@ const FLAGS: &[&str] = &[
 const LIBRARY: &str = "rankwire_firmware";
 const PROTOCOL: &str = "rankwire_protocol";
 
+/// Builds the library for a tile without DMA.
+const NO_DMA: &str = "--cfg=rankwire_no_dma";
+
 const ELF: &str = "program.elf";
 
 #[derive(Template)]
@@ -42,10 +45,16 @@ pub(super) struct Compiler<'a> {
     pub(super) progress: &'a mut dyn FnMut(Step),
     cache: &'a Cache,
     sysroot: Vec<OsString>,
+    /// What the library must know of the tile.
+    pub(super) tile: &'static [&'static str],
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn new(cache: &'a Cache, progress: &'a mut dyn FnMut(Step)) -> Result<Self, Error> {
+    pub(super) fn new(
+        dma: bool,
+        cache: &'a Cache,
+        progress: &'a mut dyn FnMut(Step),
+    ) -> Result<Self, Error> {
         let mut rustc = tools::RUSTC.find()?;
         // rustup chooses a toolchain by the working folder, and library and program need the same.
         let toolchain = tools::run(rustc.command().args(["--print", "sysroot"]))?;
@@ -59,6 +68,7 @@ impl<'a> Compiler<'a> {
             progress,
             cache,
             sysroot,
+            tile: if dma { &[] } else { &[NO_DMA] },
         })
     }
 
@@ -83,7 +93,10 @@ impl<'a> Compiler<'a> {
             (LIBRARY, unpack(self.cache, rankwire_firmware::SOURCES)?),
         ];
         let sources = crates.iter().map(|(_, folder)| bytes(folder));
-        let key = self.key("firmware-library").with_all(sources);
+        let key = self
+            .key("firmware-library")
+            .with_all(sources)
+            .with_all(self.tile);
         let built = self.cache.entry(&key, |output| {
             (self.progress)(Step::Library);
             for (name, folder) in &crates {
@@ -95,7 +108,7 @@ impl<'a> Compiler<'a> {
                     name,
                 ]);
                 if *name == LIBRARY {
-                    command.args(dependency(PROTOCOL, output));
+                    command.args(dependency(PROTOCOL, output)).args(self.tile);
                 }
                 command.args(&self.sysroot).arg("--out-dir").arg(output);
                 tools::run(command.arg(folder.join("lib.rs")))?;

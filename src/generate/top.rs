@@ -117,6 +117,7 @@ impl Hardware {
                         image: String::new(),
                     },
                 },
+                dma: processor.dma,
                 mpe: processor.mpe,
             }),
             Tile::Engine(engine) => Self::Shell(ShellConfig {

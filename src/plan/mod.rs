@@ -176,6 +176,8 @@ pub struct Processor {
     pub program: PathBuf,
     /// The size of its RAM.
     pub memory: Size,
+    /// It has a DMA. Without one, the processor moves each word itself.
+    pub dma: bool,
     /// The sizes of its MPE.
     pub mpe: MpeConfig,
 }

@@ -37,7 +37,8 @@ fn job(tile: &Tile) -> String {
     match tile {
         Tile::Processor(processor) => {
             let program = processor.program.display();
-            format!("runs {program} in {} of RAM", processor.memory)
+            let dma = if processor.dma { "" } else { ", without DMA" };
+            format!("runs {program} in {} of RAM{dma}", processor.memory)
         }
         Tile::Engine(engine) => engine_job(engine),
         Tile::VectorAdder(adder) => {

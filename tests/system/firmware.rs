@@ -17,9 +17,16 @@ enum Hardware {
     Unbuffered,
     /// One lane, one envelope and one buffer. Rank 1 is an adder, for ranks 0 and 2.
     Cramped,
+    /// Only rank 3 has a DMA.
+    WithoutDma,
 }
 
-const EVERY: [Hardware; 3] = [Hardware::Default, Hardware::Unbuffered, Hardware::Cramped];
+const EVERY: [Hardware; 4] = [
+    Hardware::Default,
+    Hardware::Unbuffered,
+    Hardware::Cramped,
+    Hardware::WithoutDma,
+];
 
 fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> Run {
     let processors = |count, keys| {
@@ -31,6 +38,7 @@ fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> R
     let ranks = match hardware {
         Hardware::Default => processors(4, ""),
         Hardware::Unbuffered => processors(4, "buffers = 0"),
+        Hardware::WithoutDma => processors(3, "dma = false") + &processors(1, ""),
         Hardware::Cramped => {
             let adder = "[[ranks]]\nkind = 'vector-adder'\ninputs = [0, 2]\noutputs = [0, 2]\n";
             let keys = "lanes = 1\nenvelopes = 1\nbuffers = 1";

@@ -22,7 +22,7 @@ use rankwire_protocol::words::{event, head, status};
 
 use crate::runtime::boot;
 use crate::runtime::critical::Shared;
-use crate::tile::{dma, processor};
+use crate::tile::dma;
 use pattern::Pattern;
 use receives::Receives;
 use sends::Sends;
@@ -127,7 +127,7 @@ impl Progress {
     fn next_event(&self) -> Event {
         let awaited = self.awaited.get();
         dma::interrupt_on(awaited | EVENT);
-        processor::sleep();
+        dma::sleep();
         let event = dma::event();
         dma::interrupt_on(awaited);
         event
@@ -169,6 +169,7 @@ impl Progress {
 }
 
 pub(crate) fn prepare() {
+    dma::check_tile();
     PROGRESS.with(|progress| {
         progress.sends.prepare();
         progress.receives.prepare();

@@ -4,8 +4,28 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::registers::Register;
+use rankwire_protocol::words::limits;
 
-use super::processor::{read, write};
+#[cfg(rankwire_no_dma)]
+use super::mover as registers;
+#[cfg(not(rankwire_no_dma))]
+use super::processor as registers;
+use registers::{read, write};
+
+/// Panics unless the tile is of the kind that the library was built for.
+pub(crate) fn check_tile() {
+    let has_dma = limits::SENDS.get(super::processor::read(Register::Limits)) != 0;
+    assert!(
+        has_dma != cfg!(rankwire_no_dma),
+        "this program was built for a tile with another value of `dma`"
+    );
+}
+
+/// Sleeps until a bit of `status` that [`interrupt_on`] chose is high.
+#[inline]
+pub(crate) fn sleep() {
+    registers::sleep();
+}
 
 /// Issues a descriptor whose head lacks only `id`, which is placed as in a `head` word.
 ///

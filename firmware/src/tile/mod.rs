@@ -2,6 +2,8 @@
 //! these modules and the start-up code.
 
 pub(crate) mod dma;
+#[cfg(rankwire_no_dma)]
+mod mover;
 #[cfg_attr(not(target_os = "none"), path = "host.rs")]
 pub(crate) mod processor;
 

@@ -64,6 +64,13 @@ impl<const WIDTH: usize> Fifo<WIDTH> {
     }
 }
 
+/// The deepest that costs the least RAM.
+impl<const WIDTH: usize> Default for Fifo<WIDTH> {
+    fn default() -> Self {
+        Self::new(16)
+    }
+}
+
 impl<const WIDTH: usize> Logic for Fifo<WIDTH> {
     verilog_module!("fifo", "A short queue in distributed RAM.", |fifo| format!(
         "{}x{WIDTH}",

@@ -12,12 +12,15 @@ use crate::mpe::ports::MpeClient;
 use crate::mpe::{Mpe, MpeConfig};
 use crate::prelude::*;
 use crate::stream::{LinkIn, LinkOut};
+use crate::word_port::WordPort;
 
 /// What a [`ProcessorTile`] is made of.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ProcessorConfig {
     /// Its RAM.
     pub storage: Storage,
+    /// It has a DMA. Without one, it has a word port.
+    pub dma: bool,
     /// Its MPE.
     pub mpe: MpeConfig,
 }
@@ -56,7 +59,9 @@ pub struct ProcessorTile {
 
     core: Core,
     memory: TileMemory,
-    dma: Dma,
+    /// It has one of these two.
+    dma: Vec<Dma>,
+    port: Vec<WordPort>,
     mpe: Mpe,
     registers: TileRegisters,
     last_pc: Reg<Bits<32>>,
@@ -90,7 +95,8 @@ impl ProcessorTile {
             malformed: Signal::default(),
             core: Core::default(),
             memory,
-            dma: Dma::new(&dma),
+            dma: Vec::from_iter(config.dma.then(|| Dma::new(&dma))),
+            port: Vec::from_iter((!config.dma).then(|| WordPort::new(dma.lanes))),
             mpe: Mpe::new(&config.mpe),
             registers: TileRegisters::default(),
             last_pc: Reg::default(),
@@ -104,11 +110,8 @@ impl Logic for ProcessorTile {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, last_pc);
-        clock!(self, clock, core, memory, dma, mpe, registers);
+        clock!(self, clock, core, memory, mpe, registers);
         ProcessorClient::join(&mut self.core.ram, &mut self.memory.processor);
-        ReadClient::join(&mut self.dma.source, &mut self.memory.reader);
-        WriteClient::join(&mut self.dma.sink, &mut self.memory.writer);
-        MpeClient::join(&mut self.dma.mpe, &mut self.mpe.client);
         LinkIn::link(&mut self.link_in, &mut self.mpe.link_in);
         LinkOut::link(&mut self.link_out, &mut self.mpe.link_out);
         ConsoleOut::link(&mut self.console, &mut self.registers.console);
@@ -118,16 +121,6 @@ impl Logic for ProcessorTile {
 
         self.core.memory_size.next = self.memory_size.val();
         self.core.cycles.next = self.cycles.val();
-        self.core.interrupt.next = self.dma.interrupt.val();
-        self.core.io_read_data.next = self.dma.io_read_data.val() | self.registers.read_data.val();
-
-        self.dma.ranks.next = self.ranks.val();
-        self.dma.memory_size.next = self.memory_size.val();
-        self.dma.io_read.next = self.core.io_read.val();
-        self.dma.io_write.next = self.core.io_write.val();
-        self.dma.io_address.next = self.core.io_address.val();
-        self.dma.io_write_data.next = self.core.io_write_data.val();
-        self.dma.console_ready.next = !self.registers.console.tvalid.val();
 
         self.mpe.rank.next = self.rank.val();
         self.mpe.ranks.next = self.ranks.val();
@@ -150,8 +143,47 @@ impl Logic for ProcessorTile {
         self.last_pc.d.next = self.pc.val();
         self.malformed.next = self.mpe.malformed.val();
         self.at_rest.next = self.core.asleep.val()
-            && self.dma.at_rest.val()
             && self.mpe.at_rest.val()
             && !self.registers.console.tvalid.val();
+
+        for k in 0..self.dma.len() {
+            self.dma[k].clock.next = self.clock.val();
+            ReadClient::join(&mut self.dma[k].source, &mut self.memory.reader);
+            WriteClient::join(&mut self.dma[k].sink, &mut self.memory.writer);
+            MpeClient::join(&mut self.dma[k].mpe, &mut self.mpe.client);
+            self.core.interrupt.next = self.dma[k].interrupt.val();
+            self.core.io_read_data.next =
+                self.dma[k].io_read_data.val() | self.registers.read_data.val();
+
+            self.dma[k].ranks.next = self.ranks.val();
+            self.dma[k].memory_size.next = self.memory_size.val();
+            self.dma[k].io_read.next = self.core.io_read.val();
+            self.dma[k].io_write.next = self.core.io_write.val();
+            self.dma[k].io_address.next = self.core.io_address.val();
+            self.dma[k].io_write_data.next = self.core.io_write_data.val();
+            self.dma[k].console_ready.next = !self.registers.console.tvalid.val();
+            self.at_rest.next = self.at_rest.val() && self.dma[k].at_rest.val();
+        }
+        for k in 0..self.port.len() {
+            self.port[k].clock.next = self.clock.val();
+            MpeClient::join(&mut self.port[k].mpe, &mut self.mpe.client);
+            self.core.interrupt.next = self.port[k].interrupt.val();
+            self.core.io_read_data.next =
+                self.port[k].io_read_data.val() | self.registers.read_data.val();
+            self.port[k].io_read.next = self.core.io_read.val();
+            self.port[k].io_write.next = self.core.io_write.val();
+            self.port[k].io_address.next = self.core.io_address.val();
+            self.port[k].io_write_data.next = self.core.io_write_data.val();
+            self.port[k].console_ready.next = !self.registers.console.tvalid.val();
+            self.at_rest.next = self.at_rest.val() && self.port[k].at_rest.val();
+            self.memory.reader.read_valid.next = false;
+            self.memory.reader.read_address.next = 0.into();
+            self.memory.reader.read_following.next = 0.into();
+            self.memory.writer.write_valid.next = false;
+            self.memory.writer.write_address.next = 0.into();
+            self.memory.writer.write_data.next = 0.into();
+            self.memory.writer.write_strobe.next = 0.into();
+            self.memory.writer.write_last.next = true;
+        }
     }
 }

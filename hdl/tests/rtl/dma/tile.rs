@@ -22,7 +22,11 @@ const TEXT: (u32, &[u8]) = (1001, b"rankwire");
 
 fn tile(storage: Storage) -> ProcessorTile {
     let mpe = MpeConfig::default();
-    ProcessorTile::new(&ProcessorConfig { storage, mpe })
+    ProcessorTile::new(&ProcessorConfig {
+        storage,
+        dma: true,
+        mpe,
+    })
 }
 
 fn start(program: &[u32], seed: u64) -> Model {
