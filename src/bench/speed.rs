@@ -1,15 +1,16 @@
 //! The figures that depend on the host: the simulator's speed and memory.
 
 use std::fs;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rankwire_sim::cosim;
+use rustix::time::{ClockId, clock_gettime};
 
 use super::workloads::{Readings, TWO_OUTPUTS};
 use super::{Bench, Error, Figure, Step, Target};
 use crate::run;
 
-/// The two loops take turns this often. Each one's best time counts, since a busy host only adds.
+/// The two loops take turns this often. Each one's least CPU time counts, since a busy host only adds.
 const ROUNDS: usize = 7;
 
 pub(super) fn measure(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
@@ -18,17 +19,17 @@ pub(super) fn measure(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let (mut ours, mut bare, mut cycles) = (Duration::MAX, Duration::MAX, 0);
     for _ in 0..ROUNDS {
         // Ours includes loading, the ranks' output and the report; the bare loop has none of them.
-        let start = Instant::now();
+        let start = cpu_time();
         cycles = Readings::of(&system)?.report.cycles.0;
-        ours = ours.min(start.elapsed());
+        ours = ours.min(cpu_time() - start);
 
         let mut model = system.start()?.into_model();
-        let start = Instant::now();
+        let start = cpu_time();
         let halted = |halt| run::Error::from(cosim::Error::Halted(halt));
         model
             .call("bare_loop", &[cycles], &mut [])
             .map_err(halted)?;
-        bare = bare.min(start.elapsed());
+        bare = bare.min(cpu_time() - start);
     }
 
     let ratio = Figure::new("cosim_speed_ratio", bare.div_duration_f64(ours), "ratio");
@@ -37,6 +38,12 @@ pub(super) fn measure(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let memory = peak_memory().map(|bytes| Figure::new("host_peak_memory", bytes, "bytes"));
     let figures = [ratio.target(Target::AtLeast(0.9)), speed];
     Ok(figures.into_iter().chain(memory).collect())
+}
+
+/// How long this thread has run.
+fn cpu_time() -> Duration {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.try_into().expect("CPU time is not negative")
 }
 
 /// The most that this process has had resident, where Linux's `/proc` says.
