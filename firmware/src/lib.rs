@@ -27,6 +27,7 @@
 //! | receive, probe | [`Source`], [`Status`] |
 //! | do both at once | [`send_receive_into`] |
 //! | compute meanwhile | [`scope`], [`Request`] |
+//! | write or read another rank's memory | [`rma`] |
 #![no_std]
 
 extern crate alloc;
@@ -47,6 +48,7 @@ pub use mpi::exchange::{
     send_receive, send_receive_into, send_receive_into_with_tags, send_receive_with_tags,
 };
 pub use mpi::request::{Request, Scope, scope, wait_all, wait_any};
+pub use mpi::rma;
 pub use mpi::source::Source;
 pub use mpi::status::Status;
 pub use mpi::{MAX_TAG, Rank, Tag};
@@ -97,6 +99,11 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "mpi/exchange.rs",
     "mpi/mod.rs",
     "mpi/request.rs",
+    "mpi/rma/access.rs",
+    "mpi/rma/error.rs",
+    "mpi/rma/mod.rs",
+    "mpi/rma/outstanding.rs",
+    "mpi/rma/region.rs",
     "mpi/source.rs",
     "mpi/status.rs",
     "progress/blocking.rs",
@@ -123,4 +130,5 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "tile/mover/ring.rs",
     "tile/mover/sends.rs",
     "tile/processor.rs",
+    "tile/rma.rs",
 ];

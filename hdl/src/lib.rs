@@ -13,6 +13,7 @@ pub mod memory;
 pub mod mpe;
 pub mod network;
 pub mod prelude;
+pub mod rma;
 pub mod stream;
 pub mod tile;
 pub mod timer;

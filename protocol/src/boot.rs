@@ -19,7 +19,7 @@ pub const PANIC_STATUS: u8 = 101;
 /// The exit status after a trap.
 pub const TRAP_STATUS: u8 = 134;
 
-/// The length of [`BootBlock::engines`].
+/// The length of [`BootBlock::engines`] and [`BootBlock::rma`].
 pub const ENGINE_WORDS: usize = (MAX_RANKS / u32::BITS) as usize;
 
 /// Little-endian words at [`BLOCK_ADDRESS`]. `Address` is a pointer in firmware, where the linker
@@ -39,6 +39,8 @@ pub struct BootBlock<Address = u32> {
     pub argument_bytes: u32,
     /// From the host: bit `r % 32` of word `r / 32` is set if rank `r` is an engine.
     pub engines: [u32; ENGINE_WORDS],
+    /// From the host: likewise for the ranks that have the hardware for registered memory.
+    pub rma: [u32; ENGINE_WORDS],
 }
 
 /// What a program is doing, and how it went wrong. It starts as zeros.
@@ -87,12 +89,16 @@ pub enum Call {
     Scope,
     /// A barrier.
     Barrier,
+    /// A wait for a put.
+    Put,
+    /// A wait for a get.
+    Get,
     /// The end of the program, which waits for its sends.
     Exit,
 }
 
 impl Call {
-    const NAMES: [(Self, &str); 10] = [
+    const NAMES: [(Self, &str); 12] = [
         (Self::Send, "send"),
         (Self::SynchronousSend, "synchronous_send"),
         (Self::Receive, "receive"),
@@ -102,6 +108,8 @@ impl Call {
         (Self::WaitAny, "wait_any"),
         (Self::Scope, "the end of a scope"),
         (Self::Barrier, "barrier"),
+        (Self::Put, "put"),
+        (Self::Get, "get"),
         (Self::Exit, "exit"),
     ];
 

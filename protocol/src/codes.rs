@@ -6,7 +6,7 @@ macro_rules! code_tables {
     ($expand:ident) => {
         $expand! {
             /// What a packet is. Codes below 32 are requests and the rest replies; those not
-            /// listed are kept for remote memory access and multicast.
+            /// listed here or in `RmaKind` are kept for multicast.
             Kind: 6 {
                 /// A message's envelope, with its payload if that fits one packet.
                 Offer = 1,
@@ -32,6 +32,53 @@ macro_rules! code_tables {
                 Wake = 37,
                 /// Something has changed: offer the refused messages again.
                 Retry = 38,
+            }
+            /// What a packet of a put or a get is. An answer's low three bits are its `Verdict`.
+            RmaKind: 6 {
+                /// Bytes for a region.
+                Put = 8,
+                /// Asks for bytes of a region.
+                Get = 9,
+                /// The put's bytes are in RAM, or the get's follow.
+                Granted = 41,
+                /// No region has that key.
+                NoRegion = 42,
+                /// The region lacks the right.
+                Forbidden = 43,
+                /// The range is not within the region.
+                OutOfRange = 44,
+                /// The put had less payload than its header says.
+                Broken = 45,
+            }
+            /// How a put or a get ended.
+            Verdict: 3 {
+                /// None has.
+                None = 0,
+                /// It is complete.
+                Granted = 1,
+                /// The target has no region with that key.
+                NoRegion = 2,
+                /// The region lacks the right.
+                Forbidden = 3,
+                /// The range is not within the region.
+                OutOfRange = 4,
+                /// A packet had less payload than it should.
+                Broken = 5,
+                /// The target does not exist.
+                BadRank = 6,
+                /// The initiator's data does not lie within its RAM, or would overwrite code.
+                BadAddress = 7,
+            }
+            /// What an `rma_command` word asks for.
+            RmaAction: 2 {
+                /// Writes to a region.
+                Put = 0,
+                /// Reads from a region.
+                Get = 1,
+                /// Fills a slot with a region of this rank.
+                Register = 2,
+                /// Empties a slot.
+                Withdraw = 3,
             }
             /// What a descriptor or a command asks for.
             Operation: 3 {
@@ -155,6 +202,22 @@ macro_rules! code_tables {
                 PortEnvelope = 38,
                 /// Read: a `port_run` word.
                 PortRun = 39,
+                /// Write: the address of a region, or of the data of a put or a get.
+                RmaAddress = 64,
+                /// Write: its size in bytes.
+                RmaSize = 65,
+                /// Write: where in its region a put or a get starts.
+                RmaOffset = 66,
+                /// Write: a `region` word.
+                RmaKey = 67,
+                /// Write: an `rma_command` word, which acts on the four registers above.
+                RmaCommand = 68,
+                /// Read: removes the oldest `Verdict` and gives it, or zero.
+                RmaVerdict = 69,
+                /// Read: an `rma_status` word.
+                RmaStatus = 70,
+                /// Write: 1 if a waiting verdict is to raise the interrupt, else 0.
+                RmaInterrupt = 71,
             }
         }
     };

@@ -28,6 +28,10 @@ pub const MAX_MESSAGE_BYTES: u32 = words::length::BYTES.max();
 pub const PACKET_WORDS: u32 = 64;
 /// The payload of a full packet, in bytes. No longer message can be eager.
 pub const PACKET_BYTES: u32 = 4 * PACKET_WORDS;
+/// The most payload in one packet of a put or a get, in bytes.
+pub const RMA_PACKET_BYTES: u32 = 1024;
+/// The most puts and gets that a tile has outstanding.
+pub const RMA_OPERATIONS: u32 = 16;
 
 /// This crate's source files, by path, from which firmware is built without a checkout.
 #[cfg(not(target_os = "none"))]

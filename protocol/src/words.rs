@@ -52,6 +52,33 @@ macro_rules! word_layouts {
                 /// How many packets it has room for.
                 PACKETS: 4, 4;
             }
+            /// The key of a registered region.
+            region {
+                /// Its place in its owner's table.
+                SLOT: 0, 5;
+                /// Tells it from every other region that has had that place.
+                SERIAL: 5, 27;
+            }
+            /// Starts a put or a get, or changes the table of regions.
+            rma_command {
+                /// The target of a put or a get.
+                PEER: 0, 10;
+                /// An `RmaAction`.
+                ACTION: 10, 2;
+                /// Others may get from the region.
+                READ: 12, 1;
+                /// Others may put to it.
+                WRITE: 13, 1;
+            }
+            /// The state of the hardware for registered memory. It is zero where there is none.
+            rma_status {
+                /// How many slots its table has.
+                REGIONS: 0, 6;
+                /// A packet that was admitted before the table last changed may still touch RAM.
+                DRAINING: 6, 1;
+                /// A put or a get was lost to a full queue. Only reset clears it.
+                OVERRUN: 7, 1;
+            }
             /// Finds a message whose envelope has left the MPE.
             ticket {
                 /// The sender's handle.

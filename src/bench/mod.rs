@@ -19,16 +19,19 @@ use crate::run::{self, Cache};
 pub enum Group {
     /// The engine, the DMA, the adder, the processor and the simulator.
     Core,
+    /// What it costs a processor to move data.
+    Issue,
 }
 
 impl Group {
     /// Each of them.
-    pub const ALL: [Self; 1] = [Self::Core];
+    pub const ALL: [Self; 2] = [Self::Core, Self::Issue];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Core => "core",
+            Self::Issue => "issue",
         }
     }
 
@@ -43,14 +46,15 @@ impl Group {
             progress: &mut progress,
         };
         let mut figures = Vec::new();
-        let parts = match self {
-            Self::Core => [
+        let parts: &[Part] = match self {
+            Self::Core => &[
                 latency::measure,
                 workloads::dma,
                 workloads::vector_add,
                 workloads::cpi,
                 speed::measure,
             ],
+            Self::Issue => &[workloads::put],
         };
         for part in parts {
             figures.extend(part(&mut bench)?);
@@ -89,6 +93,9 @@ pub enum Error {
     #[error("a benchmark went wrong, so its figure would mean nothing: {0}")]
     Wrong(String),
 }
+
+/// Measures some of a group's figures.
+type Part = fn(&mut Bench) -> Result<Vec<Figure>, Error>;
 
 /// What every measurement needs.
 struct Bench<'a> {

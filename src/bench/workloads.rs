@@ -15,6 +15,8 @@ pub(super) struct Workload {
     subject: &'static str,
     program: &'static str,
     processors: usize,
+    /// More keys of theirs.
+    keys: &'static str,
     /// The keys of an adder, the last rank, whose inputs are ranks 1 and 2.
     adder: Option<&'static str>,
     arguments: &'static [&'static str],
@@ -24,8 +26,16 @@ const DMA: Workload = Workload {
     subject: "the DMA",
     program: include_str!("programs/dma.rs"),
     processors: 2,
+    keys: "",
     adder: None,
     arguments: &[],
+};
+
+const PUT: Workload = Workload {
+    subject: "put and get",
+    program: include_str!("programs/put.rs"),
+    keys: "rma = true",
+    ..DMA
 };
 
 const COMPUTE: Workload = Workload {
@@ -38,6 +48,7 @@ const ONE_OUTPUT: Workload = Workload {
     subject: "the adder with one output",
     program: include_str!("programs/vector_add.rs"),
     processors: 3,
+    keys: "",
     adder: Some("outputs = [1]"),
     arguments: &["1"],
 };
@@ -60,8 +71,8 @@ impl Workload {
     pub(super) fn build(&self, bench: &mut Bench) -> Result<System, Error> {
         let mut description = format!(
             "name = \"bench\"\n[[ranks]]\nkind = \"processor\"\ncount = {}\n\
-             program = \"main.rs\"\nmemory = \"256KiB\"\n",
-            self.processors
+             program = \"main.rs\"\nmemory = \"256KiB\"\n{}\n",
+            self.processors, self.keys
         );
         if let Some(keys) = self.adder {
             description +=
@@ -125,21 +136,27 @@ impl Readings {
             _ => Err(Error::Wrong(format!("it gave no start and end for {name}"))),
         }
     }
+
+    /// The figure `name`, for 64 KiB that moved within `span`.
+    fn efficiency(&self, name: &'static str, span: &str) -> Result<Figure, Error> {
+        Ok(Figure::new(name, WORDS / self.span(span)?, "words/cycle"))
+    }
 }
 
 pub(super) fn dma(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let readings = DMA.run(bench)?;
-    let efficiency = |name, span| {
-        Ok::<_, Error>(Figure::new(
-            name,
-            WORDS / readings.span(span)?,
-            "words/cycle",
-        ))
-    };
+    let efficiency = |name, span| readings.efficiency(name, span);
     Ok(vec![
         efficiency("dma_efficiency", "one_way")?.target(AtLeast(0.97)),
         efficiency("dma_duplex_efficiency", "exchange")?.target(AtLeast(0.90)),
     ])
+}
+
+pub(super) fn put(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
+    let readings = PUT.run(bench)?;
+    let put = readings.efficiency("put_efficiency", "put")?;
+    let get = readings.efficiency("get_efficiency", "get")?;
+    Ok(vec![put.target(AtLeast(0.97)), get])
 }
 
 pub(super) fn vector_add(bench: &mut Bench) -> Result<Vec<Figure>, Error> {

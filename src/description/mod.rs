@@ -58,6 +58,7 @@ impl Plan {
             dma: true,
             memory: limits::MEMORY.check("memory", memory.unwrap_or(Processor::DEFAULT_MEMORY))?,
             program: program::find(Path::new(""), program.as_ref())?,
+            rma: None,
             mpe,
         });
         Ok(Self::new("processors".into(), topology, vec![tile; count]))

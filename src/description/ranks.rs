@@ -8,7 +8,7 @@ use rankwire_protocol::Rank;
 use super::table::{Table, Value};
 use super::{Error, Fault, engine, kernel, limits, program, wiring};
 use crate::Size;
-use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology, VectorAdder};
+use crate::plan::{Kind, MpeConfig, Processor, RmaConfig, Tile, Topology, VectorAdder};
 
 const MPE_KEYS: &[&str] = &["lanes", "envelopes", "buffers", "eager"];
 const HEADING: &str = "start each group of ranks with the line [[ranks]], in double brackets";
@@ -16,7 +16,7 @@ const HEADING: &str = "start each group of ranks with the line [[ranks]], in dou
 /// The keys of a `[[ranks]]` table whose kind is one of `kinds`.
 pub(super) fn keys(kinds: &[Kind]) -> Vec<&'static str> {
     let own = kinds.iter().flat_map(|kind| match kind {
-        Kind::Processor => vec![&["program", "memory", "dma"][..]],
+        Kind::Processor => vec![&["program", "memory", "dma", "rma", "regions"][..]],
         Kind::VectorAdder | Kind::External => vec![engine::KEYS],
         Kind::Verilog => vec![engine::KEYS, kernel::KEYS, kernel::MODULE_KEYS],
         Kind::RustHdl => vec![engine::KEYS, kernel::KEYS, &["package"]],
@@ -88,11 +88,32 @@ impl<'a> Group<'a> {
 fn processor(table: &Table, folder: &Path) -> Result<Processor, Error> {
     let written = table.require("a processor", "program", "program = \"main.rs\"")?;
     let program = program::find(folder, Path::new(written.text()?));
+    let dma = table.get("dma").map_or(Ok(true), Value::boolean)?;
     Ok(Processor {
         memory: size(table, "memory", &limits::MEMORY)?.unwrap_or(Processor::DEFAULT_MEMORY),
-        dma: table.get("dma").map_or(Ok(true), Value::boolean)?,
+        dma,
         mpe: mpe(table, MpeConfig::default())?,
+        rma: rma(table, dma)?,
         program: program.map_err(|error| written.blame(error))?,
+    })
+}
+
+fn rma(table: &Table, dma: bool) -> Result<Option<RmaConfig>, Error> {
+    if let Some(rma) = table.get("rma")
+        && rma.boolean()?
+    {
+        if !dma {
+            let cause = "registered memory needs a processor with a DMA";
+            let advice = "remove either rma = true or dma = false";
+            return Err(rma.blame(Fault::OutOfRange.error(cause, advice)));
+        }
+        let default = RmaConfig::default().regions;
+        let regions = table.number_or("regions", RmaConfig::REGIONS, default)?;
+        return Ok(Some(RmaConfig { regions }));
+    }
+    table.get("regions").map_or(Ok(None), |regions| {
+        let cause = "`regions` is for a processor with registered memory";
+        Err(regions.blame(Fault::MissingKey.error(cause, "add rma = true, or remove the line")))
     })
 }
 

@@ -40,6 +40,8 @@ pub struct Boot<'a> {
     pub memory: u32,
     /// The ranks that are not processors.
     pub engines: &'a [Rank],
+    /// The ranks that have the hardware for registered memory.
+    pub rma: &'a [Rank],
     /// Its arguments, without a name for the program.
     pub arguments: &'a [String],
 }
@@ -163,8 +165,13 @@ impl Program {
             let block = &mut image[boot::BLOCK_ADDRESS as usize..];
             let length = (arguments.len() as u32).to_le_bytes();
             block[offset_of!(BootBlock, argument_bytes)..][..4].copy_from_slice(&length);
-            for rank in boot.engines.iter().map(|rank| rank.get() as usize) {
-                block[offset_of!(BootBlock, engines) + rank / 8] |= 1 << (rank % 8);
+            for (ranks, bitmap) in [
+                (boot.engines, offset_of!(BootBlock, engines)),
+                (boot.rma, offset_of!(BootBlock, rma)),
+            ] {
+                for rank in ranks.iter().map(|rank| rank.get() as usize) {
+                    block[bitmap + rank / 8] |= 1 << (rank % 8);
+                }
             }
         }
         if !arguments.is_empty() {

@@ -42,6 +42,8 @@ impl Programs {
         mut progress: impl FnMut(Step),
     ) -> Result<Self, LoadError> {
         let engines: Vec<_> = plan.engine_ranks().collect();
+        let equipped = plan.processor_ranks().filter(|(_, it)| it.rma.is_some());
+        let rma: Vec<_> = equipped.map(|(rank, _)| rank).collect();
         let (mut built, mut ranks) = (BTreeMap::new(), BTreeMap::new());
         for (rank, processor) in plan.processor_ranks() {
             let path = &processor.program;
@@ -55,6 +57,7 @@ impl Programs {
             let image = program.image(&Boot {
                 memory: processor.memory.bytes(),
                 engines: &engines,
+                rma: &rma,
                 arguments,
             });
             let image = image.map_err(|cause| LoadError::Image {

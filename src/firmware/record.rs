@@ -69,6 +69,7 @@ impl fmt::Display for Wait {
         write!(f, "in {} for ", self.call)?;
         match (self.call, self.direction) {
             (Call::Barrier, _) => f.write_str(&peer),
+            (Call::Put | Call::Get, _) => write!(f, "{peer} to answer"),
             (_, Direction::Send) => write!(f, "{peer} to receive its message with {tag}"),
             (_, Direction::Receive) => write!(f, "a message from {peer} with {tag}"),
         }

@@ -119,6 +119,7 @@ impl Hardware {
                 },
                 dma: processor.dma,
                 mpe: processor.mpe,
+                rma: processor.rma,
             }),
             Tile::Engine(engine) => Self::Shell(ShellConfig {
                 inputs: engine.inputs.len(),

@@ -11,6 +11,7 @@ pub(crate) use block::Block;
 pub use block::BlockPlan;
 pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
 pub use rankwire_hdl::mpe::MpeConfig;
+pub use rankwire_hdl::rma::RmaConfig;
 use rankwire_protocol::Rank;
 
 use crate::Size;
@@ -178,6 +179,8 @@ pub struct Processor {
     pub memory: Size,
     /// It has a DMA. Without one, the processor moves each word itself.
     pub dma: bool,
+    /// Its hardware for registered memory, if it has any.
+    pub rma: Option<RmaConfig>,
     /// The sizes of its MPE.
     pub mpe: MpeConfig,
 }

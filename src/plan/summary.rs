@@ -38,7 +38,9 @@ fn job(tile: &Tile) -> String {
         Tile::Processor(processor) => {
             let program = processor.program.display();
             let dma = if processor.dma { "" } else { ", without DMA" };
-            format!("runs {program} in {} of RAM{dma}", processor.memory)
+            let regions = processor.rma.map(|rma| counted(rma.regions, "region"));
+            let rma = regions.map_or(String::new(), |regions| format!(", with RMA for {regions}"));
+            format!("runs {program} in {} of RAM{dma}{rma}", processor.memory)
         }
         Tile::Engine(engine) => engine_job(engine),
         Tile::VectorAdder(adder) => {

@@ -34,6 +34,19 @@ fn the_core_figures_lie_between_their_targets_and_what_the_wire_allows() {
 }
 
 #[test]
+fn the_issue_figures_lie_between_their_targets_and_what_the_wire_allows() {
+    let json = Project::new().rankwire(&["bench", "issue", "--json"]).ok();
+    let figures: Vec<Figure> = serde_json::from_str(&json).unwrap();
+    let values: BTreeMap<_, _> = figures.iter().map(|f| (&*f.name, f.value)).collect();
+    for (name, range) in [
+        ("put_efficiency", 0.97..=1.0),
+        ("get_efficiency", 0.97..=1.0),
+    ] {
+        assert!(range.contains(&values[name]), "{name} in {json}");
+    }
+}
+
+#[test]
 fn an_unknown_group_is_bad_input_that_lists_the_known() {
     Project::new()
         .rankwire(&["bench", "cores"])

@@ -14,6 +14,7 @@ const HELLO: &str = r#"fn main() { println!("hello from {}", file!()); }"#;
 const ROOMY: Boot<'_> = Boot {
     memory: 64 << 10,
     engines: &[],
+    rma: &[],
     arguments: &[],
 };
 

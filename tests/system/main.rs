@@ -10,6 +10,7 @@ mod generate;
 mod lint;
 mod outcomes;
 mod output_folder;
+mod rma;
 mod run;
 mod simulate;
 mod support;

@@ -20,7 +20,7 @@ use crate::progress::{self, blocking};
 #[derive(Clone, Copy, Debug)]
 pub struct Process {
     source: Source,
-    in_world: wire::Rank,
+    pub(super) in_world: wire::Rank,
 }
 
 impl Deref for Process {

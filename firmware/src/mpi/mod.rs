@@ -5,6 +5,7 @@ pub(crate) mod communicator;
 pub(crate) mod destination;
 pub(crate) mod exchange;
 pub(crate) mod request;
+pub mod rma;
 pub(crate) mod source;
 pub(crate) mod status;
 

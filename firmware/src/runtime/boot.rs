@@ -33,7 +33,17 @@ pub(crate) fn has_engines() -> bool {
 }
 
 pub(crate) fn is_engine(rank: u32) -> bool {
-    block().engines[(rank / u32::BITS) as usize] >> (rank % u32::BITS) & 1 != 0
+    is_among(rank, &block().engines)
+}
+
+#[inline]
+pub(crate) fn has_rma(rank: u32) -> bool {
+    is_among(rank, &block().rma)
+}
+
+#[inline]
+fn is_among(rank: u32, ranks: &[u32; boot::ENGINE_WORDS]) -> bool {
+    ranks[(rank / u32::BITS) as usize] >> (rank % u32::BITS) & 1 != 0
 }
 
 /// The first address after the program's variables and arguments.

@@ -30,6 +30,7 @@ static BLOCK: Shared<BootBlock<*const u8>> = Shared::new(BootBlock {
     end: &raw const __end,
     argument_bytes: 0,
     engines: [0; boot::ENGINE_WORDS],
+    rma: [0; boot::ENGINE_WORDS],
 });
 
 /// The bit of `mie` for the tile's interrupt line.

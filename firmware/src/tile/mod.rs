@@ -6,6 +6,7 @@ pub(crate) mod dma;
 mod mover;
 #[cfg_attr(not(target_os = "none"), path = "host.rs")]
 pub(crate) mod processor;
+pub(crate) mod rma;
 
 use rankwire_protocol::registers::Register;
 use rankwire_protocol::words::status;

@@ -3,12 +3,12 @@
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Funnel {
-    pub(super) earlier: Signal<In, Bits<32>>,
-    pub(super) later: Signal<In, Bits<32>>,
+pub(crate) struct Funnel {
+    pub(crate) earlier: Signal<In, Bits<32>>,
+    pub(crate) later: Signal<In, Bits<32>>,
     /// How many bytes come from the top of `earlier`. The rest are the lowest of `later`.
-    pub(super) carried: Signal<In, Bits<2>>,
-    pub(super) word: Signal<Out, Bits<32>>,
+    pub(crate) carried: Signal<In, Bits<2>>,
+    pub(crate) word: Signal<Out, Bits<32>>,
     /// The five bytes that remain once the higher bit of `carried` has chosen.
     coarse: Signal<Local, Bits<40>>,
     both: Signal<Local, Bits<64>>,

@@ -14,7 +14,7 @@ mod check;
 mod config;
 mod details;
 mod events;
-mod funnel;
+pub(crate) mod funnel;
 mod mover;
 mod notices;
 mod pick;

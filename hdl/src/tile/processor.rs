@@ -11,6 +11,7 @@ use crate::memory::{ProcessorClient, ReadClient, Storage, TileMemory, WriteClien
 use crate::mpe::ports::MpeClient;
 use crate::mpe::{Mpe, MpeConfig};
 use crate::prelude::*;
+use crate::rma::{Rma, RmaConfig};
 use crate::stream::{LinkIn, LinkOut};
 use crate::word_port::WordPort;
 
@@ -23,6 +24,8 @@ pub struct ProcessorConfig {
     pub dma: bool,
     /// Its MPE.
     pub mpe: MpeConfig,
+    /// Its hardware for registered memory, if it has any. That needs the DMA.
+    pub rma: Option<RmaConfig>,
 }
 
 /// A rank that runs a program.
@@ -64,12 +67,15 @@ pub struct ProcessorTile {
     port: Vec<WordPort>,
     mpe: Mpe,
     registers: TileRegisters,
+    /// One or none.
+    rma: Vec<Rma>,
     last_pc: Reg<Bits<32>>,
 }
 
 impl ProcessorTile {
-    /// Panics if a size is outside its range.
+    /// Panics if a size is outside its range, or if it has `rma` without `dma`.
     pub fn new(config: &ProcessorConfig) -> Self {
+        assert!(config.dma || config.rma.is_none(), "`rma` needs `dma`");
         let memory = TileMemory::new(&config.storage);
         let dma = DmaConfig {
             lanes: config.mpe.lanes,
@@ -99,6 +105,7 @@ impl ProcessorTile {
             port: Vec::from_iter((!config.dma).then(|| WordPort::new(dma.lanes))),
             mpe: Mpe::new(&config.mpe),
             registers: TileRegisters::default(),
+            rma: config.rma.iter().map(Rma::new).collect(),
             last_pc: Reg::default(),
         }
     }
@@ -184,6 +191,32 @@ impl Logic for ProcessorTile {
             self.memory.writer.write_data.next = 0.into();
             self.memory.writer.write_strobe.next = 0.into();
             self.memory.writer.write_last.next = true;
+        }
+
+        // It stands between the MPE and the link, and between the DMA and the RAM.
+        for k in 0..self.rma.len() {
+            self.rma[k].clock.next = self.clock.val();
+            LinkIn::link(&mut self.link_in, &mut self.rma[k].link_in);
+            LinkOut::link(&mut self.link_out, &mut self.rma[k].link_out);
+            LinkOut::join(&mut self.rma[k].to_mpe, &mut self.mpe.link_in);
+            LinkOut::join(&mut self.mpe.link_out, &mut self.rma[k].from_mpe);
+            ReadClient::join(&mut self.dma[k].source, &mut self.rma[k].dma_source);
+            WriteClient::join(&mut self.dma[k].sink, &mut self.rma[k].dma_sink);
+            ReadClient::join(&mut self.rma[k].source, &mut self.memory.reader);
+            WriteClient::join(&mut self.rma[k].sink, &mut self.memory.writer);
+            self.rma[k].rank.next = self.rank.val();
+            self.rma[k].ranks.next = self.ranks.val();
+            self.rma[k].memory_size.next = self.memory_size.val();
+            self.rma[k].io_read.next = self.core.io_read.val();
+            self.rma[k].io_write.next = self.core.io_write.val();
+            self.rma[k].io_address.next = self.core.io_address.val();
+            self.rma[k].io_write_data.next = self.core.io_write_data.val();
+            self.core.io_read_data.next = self.dma[k].io_read_data.val()
+                | self.registers.read_data.val()
+                | self.rma[k].io_read_data.val();
+            self.core.interrupt.next = self.dma[k].interrupt.val() || self.rma[k].interrupt.val();
+            self.malformed.next = self.malformed.val() || self.rma[k].malformed.val();
+            self.at_rest.next = self.at_rest.val() && self.rma[k].at_rest.val();
         }
     }
 }

@@ -7,5 +7,6 @@ mod dma;
 mod engine;
 mod mpe;
 mod network;
+mod rma;
 mod support;
 mod timer;

@@ -1,9 +1,11 @@
 //! `docs/protocol.md` says what the crate does.
 
-use rankwire_protocol::codes::Kind;
+use rankwire_protocol::codes::{Kind, RmaKind, Verdict};
 use rankwire_protocol::packet::Header;
-use rankwire_protocol::words::{LAYOUTS, key, route, terms};
-use rankwire_protocol::{Field, MAX_MESSAGE_BYTES, MAX_RANKS, PACKET_BYTES, VERSION};
+use rankwire_protocol::words::{LAYOUTS, key, region, route, terms};
+use rankwire_protocol::{
+    Field, MAX_MESSAGE_BYTES, MAX_RANKS, PACKET_BYTES, RMA_PACKET_BYTES, VERSION,
+};
 
 use crate::packets::hello;
 
@@ -22,6 +24,13 @@ fn table(heading: &str) -> Vec<Vec<&'static str>> {
 /// The parts of `text` that stand in backticks.
 fn quoted(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
+}
+
+fn describe(field: &Field) -> String {
+    match (field.offset, field.width) {
+        (low, 1) => format!("`{}` {low}", field.name),
+        (low, width) => format!("`{}` {}:{low}", field.name, low + width - 1),
+    }
 }
 
 /// The words of a header, by the packet table's row.
@@ -44,10 +53,6 @@ fn the_packet_table_lists_every_kind_with_its_code_and_header_length() {
 
 #[test]
 fn the_word_table_gives_every_field_of_every_word_in_a_packet() {
-    let describe = |field: &Field| match (field.offset, field.width) {
-        (low, 1) => format!("`{}` {low}", field.name),
-        (low, width) => format!("`{}` {}:{low}", field.name, low + width - 1),
-    };
     let packets = table("| kind | code |");
     let on_the_wire: Vec<_> = packets.iter().flat_map(|row| header_words(row)).collect();
     let mut expected = Vec::new();
@@ -91,4 +96,22 @@ fn the_example_is_the_packet_that_it_claims_to_be() {
     assert_eq!(header, hello());
     let bytes: Vec<_> = payload.iter().flat_map(|word| word.to_le_bytes()).collect();
     assert_eq!(bytes, b"hello\0\0\0");
+}
+
+#[test]
+fn the_packets_of_puts_and_gets_have_their_codes_key_and_size() {
+    let rows = table("| packet | code |");
+    assert_eq!(rows.len(), RmaKind::ALL.len());
+    for (row, kind) in rows.iter().zip(RmaKind::ALL) {
+        assert_eq!(row[..2], [format!("`{kind:?}`"), kind.code().to_string()]);
+        assert_eq!(Kind::from_code(kind.code()), None);
+    }
+    for answer in &RmaKind::ALL[2..] {
+        let verdict = Verdict::from_code(answer.code() & 7).unwrap();
+        assert_eq!(format!("{verdict:?}"), format!("{answer:?}"));
+    }
+    let fields = [region::SLOT, region::SERIAL].each_ref().map(describe);
+    assert!(PAGE.contains(&format!("the key: {}.", fields.join(", "))));
+    let size = format!("{RMA_PACKET_BYTES} if that is less");
+    assert!(PAGE.replace(',', "").contains(&size));
 }

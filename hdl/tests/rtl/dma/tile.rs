@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rankwire_hdl::memory::Storage;
 use rankwire_hdl::mpe::MpeConfig;
+use rankwire_hdl::rma::RmaConfig;
 use rankwire_hdl::tile::{ProcessorConfig, ProcessorTile};
 use rankwire_protocol::codes::Register;
 use rankwire_protocol::dma::Descriptor;
@@ -20,17 +21,19 @@ const RAM_BYTES: u64 = 9 << 10;
 /// Every program's RAM holds this text here.
 const TEXT: (u32, &[u8]) = (1001, b"rankwire");
 
-fn tile(storage: Storage) -> ProcessorTile {
+fn tile(storage: Storage, rma: Option<RmaConfig>) -> ProcessorTile {
     let mpe = MpeConfig::default();
     ProcessorTile::new(&ProcessorConfig {
         storage,
         dma: true,
         mpe,
+        rma,
     })
 }
 
 fn start(program: &[u32], seed: u64) -> Model {
-    static LIBRARY: LazyLock<Library> = LazyLock::new(|| library_with_ram(tile(Storage::Host)));
+    static LIBRARY: LazyLock<Library> =
+        LazyLock::new(|| library_with_ram(tile(Storage::Host, None)));
     let mut model = LIBRARY.instantiate_random(seed);
     let mut image: Vec<u8> = program.iter().flat_map(|word| word.to_le_bytes()).collect();
     image.resize(TEXT.0 as usize, 0);
@@ -153,19 +156,30 @@ fn a_program_sleeps_until_its_message_to_itself_is_in_ram() {
     assert!(!model.is_high("exited"));
 }
 
-fn with_block_ram() -> ProcessorTile {
+/// Without registered memory, and with it.
+const FORMS: [Option<RmaConfig>; 2] = [None, Some(RmaConfig { regions: 1 })];
+
+fn with_block_ram(rma: Option<RmaConfig>) -> ProcessorTile {
     let (bytes, image) = (RAM_BYTES as usize, String::new());
-    tile(Storage::Block { bytes, image })
+    tile(Storage::Block { bytes, image }, rma)
 }
 
 #[test]
 fn the_tile_is_clean() {
-    assert_clean(with_block_ram());
+    for rma in FORMS {
+        assert_clean(with_block_ram(rma));
+    }
 }
 
 #[test]
 fn no_output_follows_a_link_or_the_console_within_the_cycle() {
-    let (design, folder) = (design(with_block_ram()), tempfile::tempdir().unwrap());
+    for rma in FORMS {
+        assert_registered(with_block_ram(rma));
+    }
+}
+
+fn assert_registered(tile: ProcessorTile) {
+    let (design, folder) = (design(tile), tempfile::tempdir().unwrap());
     let script = format!(
         "prep -flatten -nomem -nordff -top {}; select -assert-count 9 i:link_* i:console_* %u; \
          select -assert-none i:link_* i:console_* %u %co*:-$dff,$dffe,$memwr_v2 o:* %i",
