@@ -6,7 +6,7 @@
 use rankwire_protocol::codes::Outcome;
 
 use super::DmaConfig;
-use super::ring::Ring;
+use super::open_fifo::OpenFifo;
 use super::streams::{DescriptorOut, FetchOut, ReportOut, Size, Slot};
 use crate::prelude::*;
 
@@ -39,7 +39,7 @@ pub(super) struct Queue {
     pub(super) empty: Signal<Out, Bit>,
 
     /// From the top: whether faulty, the fault, and the slot's place among the direction's.
-    order: Ring<8>,
+    order: OpenFifo<8>,
     valid: Reg<Bit>,
     held_slot: Reg<Slot>,
     held_head: Reg<Bits<32>>,
@@ -52,7 +52,7 @@ pub(super) struct Queue {
 impl Queue {
     pub(super) fn new(config: &DmaConfig, first_slot: usize) -> Self {
         Self {
-            order: Ring::new(config.slots()),
+            order: OpenFifo::new(config.slots()),
             first_slot: Parameter::of(first_slot),
             place_mask: Parameter::of(config.slots() - 1),
             ..Self::default()

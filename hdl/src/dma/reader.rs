@@ -1,32 +1,52 @@
 //! Reads bursts from RAM, and aligns them into the payloads of sends.
 //!
 //! A burst takes a cycle a word, and one more if it is unaligned and does not continue the last.
-//! Its first word is offered four cycles after it is, or five then. No word outside the message
-//! is read.
+//! Its first word is offered four cycles after it is, or five then. No word outside the burst
+//! is read. A word of payload that several bursts share is put together in the last queue. A read
+//! that fails ends its message, and the lane's later bursts give nothing.
 
+use super::DmaConfig;
 use super::funnel::Funnel;
-use super::ring::Ring;
+use super::open_fifo::OpenFifo;
 use super::streams::BurstIn;
 use crate::memory::ReadClient;
-use crate::mpe::ports::SendDataOut;
+use crate::mpe::ports::{Lane, Lanes, SendDataOut};
 use crate::prelude::*;
+use crate::stream::wires;
 
+wires! {
 /// What is to become of a read, kept beside it while the RAM answers.
+NoteOut "NoteOut" -> NoteIn "NoteIn" {
+/// There is a step.
+stepped: Bit,
+/// The bytes of the word of payload that it sets.
+sets: Bits<4>,
+/// That word is then whole.
+gives: Bit,
+/// For the funnel.
+carried: Bits<2>,
+/// For the MPE.
+lane: Lane,
+last: Bit,
+keep: Bits<4>,
+}
+}
+
 #[derive(LogicBlock, Default)]
 struct Note {
     clock: Signal<In, Domain>,
     load: Signal<In, Bit>,
-    /// The step gives a word of payload.
-    gives: Signal<In, Bit>,
-    carried: Signal<In, Bits<2>>,
-    /// From the top: `tid`, `tlast`, `tkeep`.
-    side: Signal<In, Bits<8>>,
-    held_gives: Signal<Out, Bit>,
-    held_carried: Signal<Out, Bits<2>>,
-    held_side: Signal<Out, Bits<8>>,
-    flag: Reg<Bit>,
-    shift: Reg<Bits<2>>,
-    rest: Reg<Bits<8>>,
+    /// What it loads is no step.
+    void: Signal<In, Bit>,
+    given: NoteIn,
+    held: NoteOut,
+    stepped: Reg<Bit>,
+    sets: Reg<Bits<4>>,
+    gives: Reg<Bit>,
+    carried: Reg<Bits<2>>,
+    lane: Reg<Lane>,
+    last: Reg<Bit>,
+    keep: Reg<Bits<4>>,
 }
 
 impl Logic for Note {
@@ -37,15 +57,23 @@ impl Logic for Note {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, flag, shift, rest);
+        dff_setup!(self, clock, stepped, sets, gives, carried, lane, last, keep);
         if self.load.val() {
-            self.flag.d.next = self.gives.val();
-            self.shift.d.next = self.carried.val();
-            self.rest.d.next = self.side.val();
+            self.stepped.d.next = self.given.stepped.val() && !self.void.val();
+            self.sets.d.next = self.given.sets.val();
+            self.gives.d.next = self.given.gives.val();
+            self.carried.d.next = self.given.carried.val();
+            self.lane.d.next = self.given.lane.val();
+            self.last.d.next = self.given.last.val();
+            self.keep.d.next = self.given.keep.val();
         }
-        self.held_gives.next = self.flag.q.val();
-        self.held_carried.next = self.shift.q.val();
-        self.held_side.next = self.rest.q.val();
+        self.held.stepped.next = self.stepped.q.val();
+        self.held.sets.next = self.sets.q.val();
+        self.held.gives.next = self.gives.q.val();
+        self.held.carried.next = self.carried.q.val();
+        self.held.lane.next = self.lane.q.val();
+        self.held.last.next = self.last.q.val();
+        self.held.keep.next = self.keep.q.val();
     }
 }
 
@@ -55,23 +83,43 @@ pub(super) struct Reader {
     pub(super) burst: BurstIn,
     pub(super) ram: ReadClient,
     pub(super) data: SendDataOut,
+    /// The lanes in use whose messages it has ended at a bus error.
+    pub(super) in_use: Signal<In, Lanes>,
+    pub(super) unreadable: Signal<Out, Lanes>,
+    /// No step is in flight.
+    pub(super) idle: Signal<Out, Bit>,
     pub(super) at_rest: Signal<Out, Bit>,
 
-    /// The next word of the burst's payload.
-    word: Reg<Bits<6>>,
+    /// The burst's next word of payload, once that is `past_first`.
+    later_word: Reg<Bits<6>>,
+    past_first: Reg<Bit>,
     /// The word in which an unaligned burst starts has been asked for.
     primed: Reg<Bit>,
     asking: Reg<Bit>,
     address: Reg<Bits<26>>,
+    following: Reg<Bits<7>>,
     /// Beside the request, and one and two cycles after it.
     notes: [Note; 3],
     earlier: Reg<Bits<32>>,
     funnel: Funnel,
     /// Takes the words in flight when the MPE stalls.
-    landed: Ring<40>,
+    landed: OpenFifo<8>,
+    /// Their bytes, in the same rows.
+    bytes: [LutRam<8, 5>; 4],
+    failed: Reg<Lanes>,
     crowded: Reg<Bit>,
 
     quarters: Signal<Local, Bits<2>>,
+    word: Signal<Local, Bits<6>>,
+    /// The bytes of that word that earlier bursts gave.
+    lead: Signal<Local, Bits<2>>,
+    short_tail: Signal<Local, Bit>,
+    words_after: Signal<Local, Bits<7>>,
+    lands: Signal<Local, Bit>,
+    fails: Signal<Local, Bit>,
+    side: Signal<Local, Bits<8>>,
+    unplaced: Signal<Local, Bits<32>>,
+    oldest_byte: Signal<Local, Bits<8>>,
     offset: Signal<Local, Bits<2>>,
     tail: Signal<Local, Bits<2>>,
     advance: Signal<Local, Bit>,
@@ -85,12 +133,16 @@ pub(super) struct Reader {
     first_word: Signal<Local, Bits<27>>,
     words_on: Signal<Local, Bits<27>>,
     sum: Signal<Local, Bits<27>>,
+    address_mask: Parameter<Bits<26>>,
 }
 
 impl Reader {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(config: &DmaConfig) -> Self {
+        const ROWS: usize = 16;
         Self {
-            landed: Ring::new(16),
+            landed: OpenFifo::new(ROWS),
+            bytes: std::array::from_fn(|_| LutRam::new(ROWS)),
+            address_mask: Parameter::ones(config.address_bits() - 2),
             ..Self::default()
         }
     }
@@ -101,7 +153,8 @@ impl Logic for Reader {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, word, primed, asking, address, earlier, crowded);
+        dff_setup!(self, clock, later_word, past_first, primed, asking, address);
+        dff_setup!(self, clock, following, earlier, crowded, failed);
         clock!(self, clock, landed);
         self.offset.next = self.burst.base.val().get_bits::<2>(0);
         self.tail.next = self.burst.last_byte.val().get_bits::<2>(0);
@@ -112,30 +165,43 @@ impl Logic for Reader {
             self.landed.tail.val().get_bits::<2>(2) - self.landed.head.val().get_bits::<2>(2);
         self.crowded.d.next = self.quarters.val().get_bit(1);
         self.stepping.next = self.burst.tvalid.val() && !self.crowded.q.val();
+        self.word.next = self.burst.first_byte.val().get_bits::<6>(2);
+        self.lead.next = self.burst.first_byte.val().get_bits::<2>(0);
+        if self.past_first.q.val() {
+            self.word.next = self.later_word.q.val();
+            self.lead.next = 0.into();
+        }
         self.priming.next = self.offset.val().any()
+            && self.burst.first_byte.val().get_bits::<2>(0) <= !self.offset.val()
             && !self.primed.q.val()
             && !self.burst.continues.val()
             && !self.burst.empty.val();
         self.ending.next = !self.priming.val()
             && (self.burst.empty.val()
-                || self.word.q.val() == self.burst.last_byte.val().get_bits::<6>(2));
+                || self.word.val() == self.burst.last_byte.val().get_bits::<6>(2));
         self.ends_message.next = self.ending.val() && self.burst.last.val();
         self.burst.tready.next = self.stepping.val() && self.advance.val() && self.ending.val();
 
         // An unaligned word of payload ends in the next word of RAM, unless it is short.
-        self.needs_read.next = !(self.burst.empty.val()
-            || (self.ending.val()
-                && self.offset.val().any()
-                && self.tail.val() <= !self.offset.val()));
+        self.short_tail.next = self.offset.val().any() && self.tail.val() <= !self.offset.val();
+        self.needs_read.next =
+            !(self.burst.empty.val() || (self.ending.val() && self.short_tail.val()));
+        self.words_after.next =
+            bit_cast::<7, 6>(self.burst.last_byte.val().get_bits::<6>(2) - self.word.val());
+        if self.priming.val() && !self.short_tail.val() {
+            self.words_after.next = self.words_after.val() + 1;
+        } else if self.short_tail.val() && !self.priming.val() {
+            self.words_after.next = self.words_after.val() - 1;
+        }
         self.first_word.next =
             (bit_cast::<27, 26>(self.burst.base.val().get_bits::<26>(2)) << 1) | 1;
         self.words_on.next = ((bit_cast::<27, 20>(self.burst.packet.val()) << 7)
-            | (bit_cast::<27, 6>(self.word.q.val()) << 1))
+            | (bit_cast::<27, 6>(self.word.val()) << 1))
             .replace_bit(0, self.offset.val().any() && !self.priming.val());
         self.sum.next = self.first_word.val() + self.words_on.val();
         self.keep.next = 15.into();
         if self.burst.empty.val() {
-            self.keep.next = 0.into();
+            self.keep.next = !(bits::<4>(15) << self.lead.val());
         } else if self.ending.val() {
             self.keep.next = bits::<4>(15) >> !self.tail.val();
         }
@@ -144,30 +210,37 @@ impl Logic for Reader {
             self.asking.d.next = self.stepping.val() && self.needs_read.val();
         }
         if self.advance.val() && self.stepping.val() {
-            self.address.d.next = self.sum.val().get_bits::<26>(1);
+            self.address.d.next = self.sum.val().get_bits::<26>(1) & self.address_mask.val();
+            self.following.d.next = self.words_after.val();
             self.primed.d.next = !self.ending.val();
-            if self.ending.val() {
-                self.word.d.next = 0.into();
-            } else if !self.priming.val() {
-                self.word.d.next = self.word.q.val() + 1;
-            }
+            self.past_first.d.next = !self.ending.val() && !self.priming.val();
+            self.later_word.d.next = self.word.val() + 1;
         }
-        self.ram.read_following.next = 0.into();
+        self.ram.read_following.next = self.following.q.val();
         self.ram.read_valid.next = self.asking.q.val();
         self.ram.read_address.next = bit_cast::<30, 26>(self.address.q.val());
 
         self.notes[0].load.next = self.advance.val();
-        self.notes[0].gives.next = self.stepping.val() && !self.priming.val();
-        self.notes[0].carried.next = !self.offset.val() + 1;
-        self.notes[0].side.next = ((bit_cast::<8, 3>(self.burst.lane.val()) << 5)
-            | bit_cast::<8, 4>(self.keep.val()))
-        .replace_bit(4, self.ends_message.val());
-        self.notes[1].gives.next = self.notes[0].held_gives.val() && self.advance.val();
-        self.notes[2].gives.next = self.notes[1].held_gives.val();
+        self.notes[0].void.next = false;
+        self.notes[0].given.stepped.next = self.stepping.val();
+        self.notes[0].given.sets.next = bits::<4>(15) << self.lead.val();
+        self.notes[0].given.gives.next =
+            !self.priming.val() && (self.keep.val().get_bit(3) || self.burst.last.val());
+        self.notes[0].given.carried.next = !self.offset.val() + 1;
+        self.notes[0].given.lane.next = self.burst.lane.val();
+        self.notes[0].given.last.next = self.ends_message.val();
+        self.notes[0].given.keep.next = self.keep.val();
+        self.notes[1].void.next = !self.advance.val();
+        self.notes[2].void.next = false;
         for k in 1..3 {
             self.notes[k].load.next = true;
-            self.notes[k].carried.next = self.notes[k - 1].held_carried.val();
-            self.notes[k].side.next = self.notes[k - 1].held_side.val();
+            self.notes[k].given.stepped.next = self.notes[k - 1].held.stepped.val();
+            self.notes[k].given.sets.next = self.notes[k - 1].held.sets.val();
+            self.notes[k].given.gives.next = self.notes[k - 1].held.gives.val();
+            self.notes[k].given.carried.next = self.notes[k - 1].held.carried.val();
+            self.notes[k].given.lane.next = self.notes[k - 1].held.lane.val();
+            self.notes[k].given.last.next = self.notes[k - 1].held.last.val();
+            self.notes[k].given.keep.next = self.notes[k - 1].held.keep.val();
         }
         for k in 0..3 {
             self.notes[k].clock.next = self.clock.val();
@@ -178,24 +251,57 @@ impl Logic for Reader {
         }
         self.funnel.earlier.next = self.earlier.q.val();
         self.funnel.later.next = self.ram.read_data.val();
-        self.funnel.carried.next = self.notes[2].held_carried.val();
-        self.landed.push.next = self.notes[2].held_gives.val();
-        self.landed.newest.next = (bit_cast::<40, 8>(self.notes[2].held_side.val()) << 32)
-            | bit_cast::<40, 32>(self.funnel.word.val());
+        self.funnel.carried.next = self.notes[2].held.carried.val();
+        self.lands.next = self.notes[2].held.stepped.val()
+            && !self
+                .failed
+                .q
+                .val()
+                .get_bit(self.notes[2].held.lane.val().index());
+        self.fails.next =
+            self.lands.val() && self.ram.read_data_valid.val() && self.ram.read_error.val();
+        self.side.next = bit_cast::<8, 4>(self.notes[2].held.keep.val())
+            .replace_bit(4, self.notes[2].held.last.val());
+        self.failed.d.next = self.failed.q.val() & self.in_use.val();
+        if self.fails.val() {
+            self.side.next = bits::<8>(0).replace_bit(4, true);
+            self.failed.d.next = (self.failed.q.val()
+                | (bits::<8>(1) << self.notes[2].held.lane.val()))
+                & self.in_use.val();
+        }
+        self.unreadable.next = self.failed.q.val();
+        self.landed.push.next =
+            self.fails.val() || (self.lands.val() && self.notes[2].held.gives.val());
+        self.landed.newest.next =
+            (bit_cast::<8, 3>(self.notes[2].held.lane.val()) << 5) | self.side.val();
+        self.unplaced.next = self.funnel.word.val();
+        self.data.tdata.next = 0.into();
+        for k in 0..4 {
+            self.bytes[k].clock.next = self.clock.val();
+            self.bytes[k].write_enable.next =
+                self.notes[2].held.stepped.val() && self.notes[2].held.sets.val().get_bit(k);
+            self.bytes[k].write_address.next = self.landed.tail.val();
+            self.bytes[k].write_data.next = self.unplaced.val().get_bits::<8>(0);
+            self.unplaced.next = self.unplaced.val() >> 8;
+            self.bytes[k].read_address.next = self.landed.head.val();
+            self.oldest_byte.next = self.bytes[k].read_data.val();
+            self.data.tdata.next =
+                (self.data.tdata.val() >> 8) | (bit_cast::<32, 8>(self.oldest_byte.val()) << 24);
+        }
 
         self.landed.pop.next = self.data.tready.val() && !self.landed.empty.val();
         self.data.tvalid.next = !self.landed.empty.val();
-        self.data.tdata.next = self.landed.oldest.val().get_bits::<32>(0);
-        self.data.tkeep.next = self.landed.oldest.val().get_bits::<4>(32);
-        self.data.tlast.next = self.landed.oldest.val().get_bit(36);
-        self.data.tid.next = self.landed.oldest.val().get_bits::<3>(37);
 
+        self.data.tkeep.next = self.landed.oldest.val().get_bits::<4>(0);
+        self.data.tlast.next = self.landed.oldest.val().get_bit(4);
+        self.data.tid.next = self.landed.oldest.val().get_bits::<3>(5);
+
+        self.idle.next = !self.notes[0].held.stepped.val()
+            && !self.notes[1].held.stepped.val()
+            && !self.notes[2].held.stepped.val();
         self.at_rest.next = !self.stepping.val()
             && self.crowded.q.val() == self.quarters.val().get_bit(1)
-            && !self.asking.q.val()
-            && !self.notes[0].held_gives.val()
-            && !self.notes[1].held_gives.val()
-            && !self.notes[2].held_gives.val()
+            && self.idle.val()
             && !(self.data.tvalid.val() && self.data.tready.val());
     }
 }

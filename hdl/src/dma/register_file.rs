@@ -6,6 +6,7 @@
 use rankwire_protocol::words::limits;
 
 use super::DmaConfig;
+use super::streams::SettingsOut;
 use crate::fields::Registers;
 use crate::prelude::*;
 
@@ -19,13 +20,9 @@ pub(super) struct RegisterFile {
     pub(super) read_data: Signal<Out, Bits<32>>,
     pub(super) interrupt: Signal<Out, Bit>,
 
-    /// `Key` is being written.
-    pub(super) issue: Signal<Out, Bit>,
-    pub(super) head: Signal<Out, Bits<32>>,
-    pub(super) address: Signal<Out, Bits<32>>,
-    pub(super) size: Signal<Out, Bits<32>>,
-    pub(super) key: Signal<Out, Bits<32>>,
-    pub(super) floor: Signal<Out, Bits<32>>,
+    pub(super) settings: SettingsOut,
+    pub(super) ring_next: Signal<In, Bits<32>>,
+    pub(super) completions: Signal<In, Bits<8>>,
 
     pub(super) status: Signal<In, Bits<32>>,
     /// The oldest event, if `status` says that one waits.
@@ -41,6 +38,7 @@ pub(super) struct RegisterFile {
     written_size: Reg<Bits<32>>,
     written_key: Reg<Bits<32>>,
     written_floor: Reg<Bits<32>>,
+    control: Reg<Bits<32>>,
     enabled: Reg<Bits<32>>,
     raised: Reg<Bit>,
     popped_bytes: Reg<Bits<32>>,
@@ -48,7 +46,7 @@ pub(super) struct RegisterFile {
     popped_ticket: Reg<Bits<32>>,
     /// All but one are zero. A flip-flop clears itself for free, so or-ing these costs half as
     /// much logic as choosing.
-    answers: [Reg<Bits<32>>; 5],
+    answers: [Reg<Bits<32>>; 6],
 
     raises: Signal<Local, Bit>,
     limits: Parameter<Bits<32>>,
@@ -82,10 +80,20 @@ impl Logic for RegisterFile {
             written_size,
             written_key
         );
-        dff_setup!(self, clock, written_floor, enabled, raised);
+        dff_setup!(self, clock, written_floor, control, enabled, raised);
         dff_setup!(self, clock, popped_bytes, popped_key, popped_ticket);
-        self.issue.next = self.write.val() && self.index.val() == self.register.key.val();
-        if self.issue.val() {
+        self.settings.write.next = self.write.val();
+        self.settings.written.next = self.write_data.val();
+        self.settings.issue.next = self.write.val() && self.index.val() == self.register.key.val();
+        self.settings.write_ring_next.next =
+            self.write.val() && self.index.val() == self.register.ring_next.val();
+        self.settings.write_ring_stop.next =
+            self.write.val() && self.index.val() == self.register.ring_stop.val();
+        self.settings.write_queue.next =
+            self.write.val() && self.index.val() == self.register.completion_queue.val();
+        self.settings.write_consumed.next =
+            self.write.val() && self.index.val() == self.register.completions.val();
+        if self.settings.issue.val() {
             self.written_key.d.next = self.write_data.val();
         }
         if self.write.val() {
@@ -101,15 +109,20 @@ impl Logic for RegisterFile {
             if self.index.val() == self.register.write_floor.val() {
                 self.written_floor.d.next = self.write_data.val();
             }
+            if self.index.val() == self.register.control.val() {
+                self.control.d.next = self.write_data.val();
+            }
             if self.index.val() == self.register.interrupt_enable.val() {
                 self.enabled.d.next = self.write_data.val();
             }
         }
-        self.head.next = self.written_head.q.val();
-        self.address.next = self.written_address.q.val();
-        self.size.next = self.written_size.q.val();
-        self.key.next = self.written_key.q.val();
-        self.floor.next = self.written_floor.q.val();
+        self.settings.head.next = self.written_head.q.val();
+        self.settings.address.next = self.written_address.q.val();
+        self.settings.size.next = self.written_size.q.val();
+        self.settings.key.next = self.written_key.q.val();
+        self.settings.floor.next = self.written_floor.q.val();
+        self.settings.hold.next = self.control.q.val().get_value_control_hold();
+        self.settings.spill.next = self.control.q.val().get_value_control_spill();
 
         for k in 0..self.answers.len() {
             self.answers[k].clock.next = self.clock.val();
@@ -137,6 +150,11 @@ impl Logic for RegisterFile {
             self.answers[4].d.next = self.status.val();
         } else if self.read.val() && self.index.val() == self.register.limits.val() {
             self.answers[4].d.next = self.limits.val();
+        } else if self.read.val() && self.index.val() == self.register.completions.val() {
+            self.answers[4].d.next = bit_cast::<32, 8>(self.completions.val());
+        }
+        if self.read.val() && self.index.val() == self.register.ring_next.val() {
+            self.answers[5].d.next = self.ring_next.val();
         }
         self.read_data.next = 0.into();
         for k in 0..self.answers.len() {

@@ -1,6 +1,7 @@
 //! Gives each send a lane and its command, and reports how it ended.
 //!
 //! A status is reported in the cycle after it comes, or for a spill once its packets are counted.
+//! That of a chained or failed send may wait until the planner has let go of it.
 
 use super::DmaConfig;
 use super::pool::Pool;
@@ -29,6 +30,10 @@ pub(super) struct Sender {
     pub(super) spilled: Signal<Out, Bit>,
     pub(super) counted: Signal<In, Bit>,
     pub(super) packets_sent: Signal<In, Bits<20>>,
+    /// Of that lane: the planner still works for it; its send failed; and did so by a bus error.
+    pub(super) occupied: Signal<In, Bit>,
+    pub(super) failed: Signal<In, Bit>,
+    pub(super) bus_error: Signal<In, Bit>,
     pub(super) report: ReportOut,
     /// But for what is started, counted or reported.
     pub(super) at_rest: Signal<Out, Bit>,
@@ -110,8 +115,15 @@ impl Logic for Sender {
         self.ended_lane.next = self.status_lane.q.val();
         self.spilled.next = self.ended.q.val() && self.status_spilled.q.val();
         self.slots.read_address.next = self.ended_lane.val();
-        self.report.tvalid.next = self.ended.q.val() && self.spilled.val() == self.counted.val();
+        self.report.tvalid.next =
+            self.ended.q.val() && self.spilled.val() == self.counted.val() && !self.occupied.val();
         self.report.outcome.next = self.status_outcome.q.val();
+        if self.failed.val() && self.status_outcome.q.val() == self.outcome.sent.val() {
+            self.report.outcome.next = self.outcome.bad_chain.val();
+            if self.bus_error.val() {
+                self.report.outcome.next = self.outcome.bus_error.val();
+            }
+        }
         self.report.truncated.next = false;
         self.report.slot.next = self.slots.read_data.val();
         self.report.bytes.next = bit_cast::<32, 20>(self.packets_sent.val()) << 8;

@@ -4,47 +4,43 @@
 //! request or a run of words, and keeps the answer in flip-flops, which cost no logic.
 
 use super::DmaConfig;
-use super::streams::{Address, FetchIn, Size, Slot};
+use super::streams::{EntryIn, FetchIn, RowOut, Size, Slot};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Table {
     pub(super) clock: Signal<In, Domain>,
+    /// `entry` is a descriptor for `slot`, or a piece for `piece_slot`.
     pub(super) store: Signal<In, Bit>,
     pub(super) slot: Signal<In, Slot>,
-    pub(super) new_head: Signal<In, Bits<32>>,
-    pub(super) new_address: Signal<In, Address>,
-    pub(super) new_size: Signal<In, Size>,
-    pub(super) new_empty: Signal<In, Bit>,
-    pub(super) new_key: Signal<In, Bits<32>>,
+    pub(super) store_piece: Signal<In, Bit>,
+    pub(super) piece_slot: Signal<In, Slot>,
+    pub(super) entry: EntryIn,
 
-    pub(super) fetches: [FetchIn; 4],
-    pub(super) head: Signal<Out, Bits<32>>,
-    pub(super) address: Signal<Out, Address>,
-    pub(super) size: Signal<Out, Size>,
-    /// The size is zero.
-    pub(super) empty: Signal<Out, Bit>,
-    pub(super) key: Signal<Out, Bits<32>>,
+    pub(super) fetches: [FetchIn; 5],
+    pub(super) row: RowOut,
     /// Nobody asks.
     pub(super) at_rest: Signal<Out, Bit>,
 
-    /// The key above the head.
-    words: LutRam<64, 5>,
-    /// From the top: empty, size, address.
-    ranges: LutRam<58, 5>,
-    row: Signal<Local, Slot>,
+    /// The size above the head.
+    requests: LutRam<61, 5>,
+    keys: LutRam<32, 5>,
+    /// From the top: bus error, broken, unlinked, unopened, limit, base.
+    ranges: LutRam<62, 5>,
+    written_slot: Signal<Local, Slot>,
+    shown_slot: Signal<Local, Slot>,
+    short: Signal<Local, Bit>,
     /// Synthesis does not see that the RAM holds zeros there.
-    address_mask: Parameter<Address>,
     size_mask: Parameter<Size>,
 }
 
 impl Table {
     pub(super) fn new(config: &DmaConfig) -> Self {
         Self {
-            words: LutRam::new(2 * config.slots()),
-            ranges: LutRam::new(2 * config.slots()),
-            address_mask: Parameter::ones(config.address_bits()),
+            requests: LutRam::new(2 * config.slots()),
+            keys: LutRam::new(2 * config.slots()),
             size_mask: Parameter::ones(config.address_bits() + 1),
+            ranges: LutRam::new(2 * config.slots()),
             ..Self::default()
         }
     }
@@ -55,32 +51,51 @@ impl Logic for Table {
 
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, words, ranges);
-        self.words.write_enable.next = self.store.val();
-        self.words.write_address.next = self.slot.val();
-        self.words.write_data.next = (bit_cast::<64, 32>(self.new_key.val()) << 32)
-            | bit_cast::<64, 32>(self.new_head.val());
-        self.ranges.write_enable.next = self.store.val();
-        self.ranges.write_address.next = self.slot.val();
-        self.ranges.write_data.next = ((bit_cast::<58, 29>(self.new_size.val()) << 28)
-            | bit_cast::<58, 28>(self.new_address.val()))
-        .replace_bit(57, self.new_empty.val());
+        clock!(self, clock, requests, keys, ranges);
+        self.written_slot.next = self.slot.val();
+        if self.store_piece.val() {
+            self.written_slot.next = self.piece_slot.val();
+        }
+        self.requests.write_enable.next = self.store.val();
+        self.requests.write_address.next = self.written_slot.val();
+        self.requests.write_data.next = (bit_cast::<61, 29>(self.entry.size.val()) << 32)
+            | bit_cast::<61, 32>(self.entry.head.val());
+        self.keys.write_enable.next = self.store.val() || self.store_piece.val();
+        self.keys.write_address.next = self.written_slot.val();
+        self.keys.write_data.next = self.entry.key.val();
+        self.ranges.write_enable.next = self.store.val() || self.store_piece.val();
+        self.ranges.write_address.next = self.written_slot.val();
+        self.ranges.write_data.next = ((bit_cast::<62, 29>(self.entry.limit.val()) << 29)
+            | bit_cast::<62, 29>(self.entry.base.val()))
+        .replace_bit(58, self.entry.unopened.val())
+        .replace_bit(59, self.entry.unlinked.val())
+        .replace_bit(60, self.entry.broken.val())
+        .replace_bit(61, self.entry.bus_error.val());
 
         self.at_rest.next = true;
-        self.row.next = 0.into();
+        self.shown_slot.next = 0.into();
         for k in 0..self.fetches.len() {
             self.fetches[k].tready.next = self.at_rest.val();
             if self.at_rest.val() {
-                self.row.next = self.fetches[k].slot.val();
+                self.shown_slot.next = self.fetches[k].slot.val();
                 self.at_rest.next = !self.fetches[k].tvalid.val();
             }
         }
-        self.words.read_address.next = self.row.val();
-        self.ranges.read_address.next = self.row.val();
-        self.head.next = self.words.read_data.val().get_bits::<32>(0);
-        self.key.next = self.words.read_data.val().get_bits::<32>(32);
-        self.address.next = self.ranges.read_data.val().get_bits::<28>(0) & self.address_mask.val();
-        self.size.next = self.ranges.read_data.val().get_bits::<29>(28) & self.size_mask.val();
-        self.empty.next = self.ranges.read_data.val().get_bit(57);
+        self.requests.read_address.next = self.shown_slot.val();
+        self.keys.read_address.next = self.shown_slot.val();
+        self.ranges.read_address.next = self.shown_slot.val();
+        self.row.head.next = self.requests.read_data.val().get_bits::<32>(0);
+        self.row.size.next =
+            self.requests.read_data.val().get_bits::<29>(32) & self.size_mask.val();
+        self.row.key.next = self.keys.read_data.val();
+        self.row.base.next = self.ranges.read_data.val().get_bits::<29>(0) & self.size_mask.val();
+        self.row.limit.next = self.ranges.read_data.val().get_bits::<29>(29) & self.size_mask.val();
+        self.row.unopened.next = self.ranges.read_data.val().get_bit(58);
+        self.row.bus_error.next = self.ranges.read_data.val().get_bit(61);
+        self.short.next = self.row.limit.val() != self.row.size.val();
+        self.row.more.next = self.row.unopened.val() || self.short.val();
+        self.row.broken.next = self.ranges.read_data.val().get_bit(60)
+            || (self.ranges.read_data.val().get_bit(59) && self.short.val())
+            || self.row.limit.val() > self.row.size.val();
     }
 }

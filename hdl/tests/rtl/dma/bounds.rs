@@ -19,7 +19,10 @@ fn a_faulty_descriptor_is_an_event_and_nothing_else() {
         (1000, 16 << 10),
         ((1 << 28) + 1000, 4),
         (1000, (1 << 29) + 4),
-        (1000, 1 << 31),
+        (1000, 1 << 29),
+        (1000, Descriptor::CHAINED | 4),
+        (1 << 28, Descriptor::CHAINED | 4),
+        (1008, Descriptor::CHAINED | RAM_BYTES),
         (1000, 1000_u32.wrapping_neg()),
         (u32::MAX, 1004),
     ];
@@ -59,7 +62,7 @@ fn a_faulty_descriptor_is_an_event_and_nothing_else() {
         dma.write(Register::WriteFloor, 1 << 30);
         dma.issue(receive(1, 12, sound, 0));
         dma.expect(Outcome::BadAddress, 12);
-        assert!(dma.reads.is_empty() && dma.writes.is_empty());
+        assert!(dma.ram.reads.is_empty() && dma.ram.writes.is_empty());
         assert!(dma.bench.sinks.iter().all(|sink| sink.beats.is_empty()));
     }
 }
@@ -88,7 +91,7 @@ fn ranges_at_the_very_limits_are_sound_and_an_empty_one_is_anywhere() {
 #[test]
 fn a_send_gives_its_bytes_and_reads_no_word_outside_them() {
     for (mut dma, (ram_pace, accept)) in Lone::each_shape_with(PACES) {
-        dma.ram_pace = ram_pace;
+        dma.ram.pace = ram_pace;
         dma.bench.sinks[SEND_DATA].pace = accept;
         for size in (0..10).chain(254..262).chain([511, 512]) {
             for gap in 0..4 {
@@ -102,9 +105,9 @@ fn a_send_gives_its_bytes_and_reads_no_word_outside_them() {
                     assert_eq!(word[3] == 1, k + 1 == words.len());
                     bytes.extend(&word[1].to_le_bytes()[..word[2].trailing_ones() as usize]);
                 }
-                assert_eq!(bytes, dma.ram[address as usize..][..size as usize]);
+                assert_eq!(bytes, dma.ram.bytes[address as usize..][..size as usize]);
                 let overlaps = |word| size > 0 && word + 4 > address && word < address + size;
-                assert!(dma.reads.drain(..).all(overlaps), "{size} at {address}");
+                assert!(dma.ram.reads.drain(..).all(overlaps), "{size} at {address}");
                 dma.end_send(words[0][0], Outcome::Sent);
                 dma.expect(Outcome::Sent, 7);
             }
@@ -148,10 +151,11 @@ fn words_of_several_lanes_land_in_place_however_they_interleave_and_stop_at_the_
     let mut rng = Rng::with_seed(1);
     for (mut dma, (offer, ram_pace)) in Lone::each_shape_with(PACES) {
         dma.bench.pace((offer, 1.0));
-        dma.ram_pace = ram_pace;
+        dma.ram.pace = ram_pace;
         for _ in 0..25 {
             let posted = post_at_random(&mut dma, &mut rng);
-            let (mut expected, mut lengths, mut open) = (dma.ram.clone(), Vec::new(), Vec::new());
+            let (mut expected, mut lengths, mut open) =
+                (dma.ram.bytes.clone(), Vec::new(), Vec::new());
             for &(lane, address, size) in &posted {
                 let message: Vec<u8> = (0..rng.u32(..50)).map(|_| rng.u8(..)).collect();
                 let kept = message.len().min(size as usize);
@@ -174,7 +178,7 @@ fn words_of_several_lanes_land_in_place_however_they_interleave_and_stop_at_the_
                 let event = dma.next_event();
                 assert_eq!(event.bytes, lengths[usize::from(event.id)]);
             }
-            assert!(dma.ram == expected);
+            assert!(dma.ram.bytes == expected);
         }
     }
 }
@@ -182,7 +186,7 @@ fn words_of_several_lanes_land_in_place_however_they_interleave_and_stop_at_the_
 #[test]
 fn the_last_byte_is_in_ram_when_the_event_can_be_read() {
     let mut dma = Lone::new(1);
-    dma.ram_pace = 0.05;
+    dma.ram.pace = 0.05;
     for address in 0..40 {
         dma.issue(receive(1, 1, (address, 4), 0));
         dma.settle();
@@ -190,7 +194,7 @@ fn the_last_byte_is_in_ram_when_the_event_can_be_read() {
         while dma.read(Register::Event) == 0 {
             assert!(dma.bench.model.cycles() < PATIENCE);
         }
-        assert_eq!(dma.writes.drain(..).count(), 4);
+        assert_eq!(dma.ram.writes.drain(..).count(), 4);
     }
 }
 
@@ -198,7 +202,7 @@ fn the_last_byte_is_in_ram_when_the_event_can_be_read() {
 fn an_mpe_that_sends_noise_writes_only_within_open_receives_and_ends_each_once() {
     let mut rng = Rng::with_seed(2);
     for mut dma in Lone::both_shapes() {
-        dma.ram_pace = 0.7;
+        dma.ram.pace = 0.7;
         for _ in 0..40 {
             let posted = post_at_random(&mut dma, &mut rng);
             dma.end_send(rng.u64(..8), Outcome::Spilled);
@@ -223,11 +227,11 @@ fn an_mpe_that_sends_noise_writes_only_within_open_receives_and_ends_each_once()
                     .iter()
                     .any(|&(_, a, size)| (a..a + size).contains(&byte))
             };
-            assert!(dma.writes.drain(..).all(inside), "{posted:?}");
+            assert!(dma.ram.writes.drain(..).all(inside), "{posted:?}");
 
             (0..8).for_each(|lane| dma.give(lane, 0, 15, true));
             dma.settle();
-            assert!(dma.writes.is_empty() && dma.poll().is_none());
+            assert!(dma.ram.writes.is_empty() && dma.poll().is_none());
         }
     }
 }

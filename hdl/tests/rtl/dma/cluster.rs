@@ -14,7 +14,7 @@ use rankwire_protocol::codes::Register;
 use rankwire_protocol::words::status;
 use rankwire_sim::verilated::{Library, Model, Port};
 
-use super::processor::{Bus, PATIENCE, Processor};
+use super::processor::{Bus, IDLE, PATIENCE, Processor};
 use crate::support::library_with_ram;
 
 pub(super) const RANKS: usize = 3;
@@ -240,6 +240,23 @@ impl Cluster {
         self.expected[to.0][to.1 as usize..][..bytes as usize].copy_from_slice(&message);
     }
 
+    /// The same between lists of ranges, as far as the shorter goes.
+    pub(super) fn expect_pieces(
+        &mut self,
+        from: (usize, &[(u32, u32)]),
+        to: (usize, &[(u32, u32)]),
+    ) {
+        let places = |ranges: &[(u32, u32)]| -> Vec<_> {
+            ranges
+                .iter()
+                .flat_map(|&(at, size)| at as usize..(at + size) as usize)
+                .collect()
+        };
+        for (source, target) in places(from.1).into_iter().zip(places(to.1)) {
+            self.expected[to.0][target] = self.expected[from.0][source];
+        }
+    }
+
     fn dump(&mut self, rank: usize) -> Vec<u8> {
         let mut bytes = vec![0; RAM_BYTES as usize];
         let handle = self.model.get(&*format!("handle_{rank}"));
@@ -256,7 +273,7 @@ impl Cluster {
         for rank in 0..RANKS {
             let status = self.rank(rank).read(Register::Status);
             let settled = status::SETTLED.flag(true);
-            assert_eq!(status, settled, "the status of rank {rank}");
+            assert_eq!(status, settled | IDLE, "the status of rank {rank}");
             let (found, expected) = (self.dump(rank), &self.expected[rank]);
             if found != *expected {
                 let address = found.iter().zip(expected).position(|(a, b)| a != b);
@@ -277,5 +294,16 @@ impl Processor for Seat<'_> {
     fn tick(&mut self) {
         self.0.rested = None;
         self.0.tick();
+    }
+
+    fn store(&mut self, address: u32, bytes: &[u8]) {
+        let Self(cluster, rank) = self;
+        let handle = cluster.model.get(&*format!("handle_{rank}"));
+        let expected = &mut cluster.expected[*rank][address as usize..][..bytes.len()];
+        expected.copy_from_slice(bytes);
+        cluster
+            .model
+            .call("ram_load", &[handle, address.into()], expected)
+            .unwrap();
     }
 }

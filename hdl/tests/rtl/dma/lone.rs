@@ -1,13 +1,12 @@
 //! A DMA by itself. The test plays its processor, its RAM and its MPE.
 
-use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-use fastrand::Rng;
 use rankwire_hdl::dma::{Dma, DmaConfig};
 use rankwire_protocol::codes::Outcome;
 use rankwire_sim::verilated::{Library, Model};
 
+use super::memory::Memory;
 use super::processor::{Bus, Processor};
 use crate::support::library;
 use crate::support::streams::Bench;
@@ -26,16 +25,8 @@ const RECEIVE_DATA: usize = 1;
 
 pub(super) struct Lone {
     pub(super) bench: Bench,
-    pub(super) ram: Vec<u8>,
-    /// How likely each of the RAM's ports is to be ready.
-    pub(super) ram_pace: f32,
-    /// The address of each word read, and of each byte written.
-    pub(super) reads: Vec<u32>,
-    pub(super) writes: Vec<u32>,
-    /// The answers to the reads of the last two cycles.
-    answers: VecDeque<Option<u32>>,
+    pub(super) ram: Memory,
     bus: Bus,
-    rng: Rng,
 }
 
 impl Lone {
@@ -76,16 +67,11 @@ impl Lone {
             "mpe_receive_data",
             &["tid", "tdata", "tkeep", "tlast", "outcome", "truncated"],
         );
-        let mut rng = Rng::with_seed(seed);
+
         Self {
             bus: Bus::new(&bench.model, ""),
             bench,
-            ram: (0..RAM_BYTES).map(|_| rng.u8(..)).collect(),
-            ram_pace: 1.0,
-            reads: Vec::new(),
-            writes: Vec::new(),
-            answers: [None; 2].into(),
-            rng,
+            ram: Memory::new(RAM_BYTES, seed),
         }
     }
 
@@ -98,6 +84,48 @@ impl Lone {
         let received = Outcome::Received.code().into();
         let word = vec![lane, data.into(), keep, last.into(), received, 0];
         self.bench.sources[RECEIVE_DATA].beats.push_back(word);
+    }
+
+    pub(super) fn pause_receive(&mut self, lane: u64) {
+        let word = vec![lane, 0, 0, 1, Outcome::Paused.code().into(), 0];
+        self.bench.sources[RECEIVE_DATA].beats.push_back(word);
+    }
+
+    /// Gives a whole message.
+    pub(super) fn give_bytes(&mut self, lane: u64, message: &[u8]) {
+        for (k, bytes) in message.chunks(4).enumerate() {
+            let word = bytes
+                .iter()
+                .rfold(0, |word, &byte| word << 8 | u32::from(byte));
+            self.give(
+                lane,
+                word,
+                (1 << bytes.len()) - 1,
+                4 * k + 4 >= message.len(),
+            );
+        }
+    }
+
+    /// Drains the one send in progress to its last word, ends it as `Sent`, and gives its bytes.
+    #[track_caller]
+    pub(super) fn finish_send(&mut self) -> Vec<u8> {
+        self.settle();
+        let (lane, mut bytes) = (self.taken(SEND_COMMANDS)[0][0], Vec::new());
+        for _ in 0..100 {
+            let words = self.taken(SEND_DATA);
+            for (k, word) in words.iter().enumerate() {
+                bytes.extend(&word[1].to_le_bytes()[..word[2].trailing_ones() as usize]);
+                if word[3] == 1 {
+                    assert_eq!(k + 1, words.len(), "words follow the last");
+                    self.end_send(lane, Outcome::Sent);
+                    return bytes;
+                }
+                assert_eq!(word[2], 15, "a partial word is not the last");
+            }
+            self.pulse("mpe_send_drained", 1 << lane);
+            self.settle();
+        }
+        panic!("the send has no last word");
     }
 
     /// Removes what a sink has taken.
@@ -118,7 +146,8 @@ impl Lone {
         let mut rested = 0;
         for _ in 0..20_000 {
             self.tick();
-            rested = (rested + 1) * self.bench.model.get("at_rest");
+            rested =
+                (rested + 1) * self.bench.model.get("at_rest") * u64::from(self.ram.has_landed());
             if rested == 60 {
                 return;
             }
@@ -135,31 +164,15 @@ impl Processor for Lone {
     }
 
     fn tick(&mut self) {
-        let model = &mut self.bench.model;
-        let answer = self.answers.pop_front().flatten();
-        model.set_bit("source_read_data_valid", answer.is_some());
-        model.set(
-            "source_read_data",
-            answer.unwrap_or(self.rng.u32(..)).into(),
-        );
-
-        let [reads, writes] = [0; 2].map(|_| self.rng.f32() < self.ram_pace);
-        model.set_bit("source_read_ready", reads);
-        model.set_bit("sink_write_ready", writes);
-        let read = (reads && model.is_high("source_read_valid")).then(|| {
-            let address = 4 * model.get("source_read_address") as usize;
-            self.reads.push(address as u32);
-            u32::from_le_bytes(self.ram[address..][..4].try_into().unwrap())
-        });
-        self.answers.push_back(read);
-        if writes && model.is_high("sink_write_valid") {
-            let address = 4 * model.get("sink_write_address") as usize;
-            let bytes = model.get("sink_write_data").to_le_bytes();
-            for k in (0..4).filter(|k| model.get("sink_write_strobe") >> k & 1 == 1) {
-                self.ram[address + k] = bytes[k];
-                self.writes.push((address + k) as u32);
-            }
+        if self.ram.step(&mut self.bench.model) {
+            // Tells the stream driver that the RAM may end the rest.
+            self.bench
+                .set("console_ready", self.bench.model.get("console_ready"));
         }
         self.bench.step();
+    }
+
+    fn store(&mut self, address: u32, bytes: &[u8]) {
+        self.ram.bytes[address as usize..][..bytes.len()].copy_from_slice(bytes);
     }
 }

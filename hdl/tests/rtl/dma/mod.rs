@@ -4,11 +4,16 @@
 //! RAM too, and so can misbehave.
 
 mod bounds;
+mod bus_errors;
+mod chains;
 mod cluster;
+mod completions;
 mod lone;
+mod memory;
 mod outcomes;
 mod processor;
 mod registers;
+mod ring;
 mod tile;
 mod traffic;
 mod transfers;

@@ -1,12 +1,19 @@
 //! Plays a processor: one access to a DMA's registers in each cycle.
 
 use rankwire_protocol::codes::{Operation, Outcome, Register};
-use rankwire_protocol::dma::{Descriptor, Event};
+use rankwire_protocol::dma::{Descriptor, Event, Piece, RECORD_BYTES};
+use rankwire_protocol::words::status;
 use rankwire_protocol::{Field, Rank};
 use rankwire_sim::verilated::{Model, Port};
 
 /// Nothing that a test waits for takes so many cycles.
 pub(super) const PATIENCE: u64 = 50_000;
+
+/// The status of a DMA that has nothing to do, but for what its inputs set.
+pub(super) const IDLE: u32 = status::RING_EMPTY.flag(true)
+    | status::FENCED.flag(true)
+    | status::SEND_ROOM.flag(true)
+    | status::RECEIVE_ROOM.flag(true);
 
 /// A descriptor with a key of zero.
 pub(super) fn request(operation: Operation, peer: usize, id: u16, range: (u32, u32)) -> Descriptor {
@@ -54,6 +61,32 @@ pub(super) fn flagged(descriptor: Descriptor, flags: u32) -> Descriptor {
     }
 }
 
+pub(super) fn quiet(descriptor: Descriptor) -> Descriptor {
+    flagged(descriptor, Descriptor::QUIET)
+}
+
+pub(super) fn queued(descriptor: Descriptor) -> Descriptor {
+    Descriptor {
+        size: descriptor.size | Descriptor::QUEUED,
+        ..descriptor
+    }
+}
+
+/// Pieces for these ranges, linked to lie side by side from `at`.
+pub(super) fn pieces(at: u32, ranges: &[(u32, u32)]) -> Vec<Piece> {
+    let piece = |(k, &(address, size))| Piece {
+        flags: 0,
+        address,
+        size,
+        link: if k as usize == ranges.len() {
+            0
+        } else {
+            at + RECORD_BYTES * k
+        },
+    };
+    (1..).zip(ranges).map(piece).collect()
+}
+
 /// An event with its three other registers.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Report {
@@ -82,6 +115,48 @@ pub(super) trait Processor {
 
     /// Runs the whole bench for a cycle.
     fn tick(&mut self);
+
+    fn store(&mut self, address: u32, bytes: &[u8]);
+
+    /// Stores descriptors side by side, and gives the address after them.
+    fn store_list(&mut self, at: u32, list: &[Descriptor]) -> u32 {
+        let words = list.iter().flat_map(|d| [d.head, d.address, d.size, d.key]);
+        self.store(at, &words.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+        at + RECORD_BYTES * list.len() as u32
+    }
+
+    fn store_pieces(&mut self, at: u32, pieces: &[Piece]) {
+        let words = pieces
+            .iter()
+            .flat_map(|p| [p.flags, p.address, p.size, p.link]);
+        self.store(at, &words.flat_map(u32::to_le_bytes).collect::<Vec<_>>());
+    }
+
+    /// Stores a chain of these ranges, and gives the address and size for its descriptor.
+    fn chain(&mut self, at: u32, ranges: &[(u32, u32)]) -> (u32, u32) {
+        self.store_pieces(at, &pieces(at, ranges));
+        (
+            at,
+            ranges.iter().map(|range| range.1).sum::<u32>() | Descriptor::CHAINED,
+        )
+    }
+
+    /// Stores a list and has the ring run it.
+    fn play(&mut self, at: u32, list: &[Descriptor]) {
+        let end = self.store_list(at, list);
+        self.write(Register::RingNext, at);
+        self.write(Register::RingStop, end);
+    }
+
+    /// Waits for a bit of the status.
+    #[track_caller]
+    fn await_status(&mut self, bit: Field) {
+        assert!(
+            (0..PATIENCE).any(|_| self.status(bit)),
+            "{} never rises",
+            bit.name
+        );
+    }
 
     fn write(&mut self, register: Register, value: u32) {
         let (model, Bus([_, write, address, data, _])) = self.bus();

@@ -22,6 +22,7 @@ fn registers_that_are_only_written_read_as_zero() {
     dma.issue(withdraw(0xffff));
     for &register in Register::ALL {
         let expected = match register {
+            Register::Status => IDLE,
             Register::Limits => limits::SENDS.put(8) | limits::RECEIVES.put(4),
             _ => 0,
         };
@@ -162,7 +163,7 @@ fn a_full_queue_drops_wakes_and_says_so_but_keeps_knocks_and_endings() {
         Outcome::BadRank,
     ];
     assert!(endings(&events[19..]).into_iter().eq((100..).zip(rest)));
-    assert_eq!(dma.read(Register::Status), 0);
+    assert_eq!(dma.read(Register::Status), IDLE);
 }
 
 #[test]
@@ -175,9 +176,9 @@ fn the_interrupt_follows_the_enabled_bits_of_the_status() {
         ("console_ready", status::CONSOLE_READY),
     ];
     for (port, bit) in inputs {
-        dma.write(Register::InterruptEnable, !bit.flag(true));
+        dma.write(Register::InterruptEnable, !bit.flag(true) & !IDLE);
         dma.bench.set(port, 1);
-        assert_eq!(dma.read(Register::Status), bit.flag(true));
+        assert_eq!(dma.read(Register::Status), bit.flag(true) | IDLE);
         dma.write(Register::InterruptEnable, bit.flag(true));
         dma.bench.model.eval();
         assert!(!dma.bench.model.is_high("interrupt_") && !dma.bench.model.is_high("at_rest"));
@@ -200,7 +201,7 @@ fn attention_is_for_events_other_than_sent_and_received() {
     dma.settle();
     let (event, attention) = (status::EVENT.flag(true), status::ATTENTION.flag(true));
     for expected in [event | attention, event | attention, event, 0] {
-        assert_eq!(dma.read(Register::Status), expected);
+        assert_eq!(dma.read(Register::Status), expected | IDLE);
         dma.read(Register::Event);
     }
 }

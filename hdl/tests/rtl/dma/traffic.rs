@@ -2,19 +2,50 @@
 //!
 //! All ranks send, and post, in the order of one list. So each receive has one right message
 //! whatever its wildcard, and the oldest unfinished message can always move.
+//!
+//! Half the buffers are chains. On odd seeds sends go through a ring, and some are quiet.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use fastrand::Rng;
-use rankwire_protocol::codes::{Operation, Outcome};
+use rankwire_protocol::codes::{Operation, Outcome, Register};
 use rankwire_protocol::dma::Descriptor;
-use rankwire_protocol::words::status;
+use rankwire_protocol::words::{control, status};
 
-use super::cluster::{Cluster, RANKS};
+use super::cluster::{Cluster, RANKS, Seat};
 use super::processor::*;
 
 const MESSAGES: usize = 90;
-const INBOX: u32 = 8 << 10;
+const RING: u32 = 6 << 10;
+const RING_PLACES: u32 = 31;
+/// Each message has room for eight pieces at each end.
+const CHAINS: u32 = 8 << 10;
+const INBOX: u32 = 32 << 10;
+
+/// Cuts `size` bytes from `at` into one range or several, with gaps.
+fn cut(rng: &mut Rng, at: u32, size: u32) -> Vec<(u32, u32)> {
+    let cuts = rng.usize(..8) * rng.usize(..2);
+    let mut ends: Vec<_> = (0..cuts)
+        .map(|_| rng.u32(..=size))
+        .chain([0, size])
+        .collect();
+    ends.sort();
+    let range = |(k, pair): (u32, &[u32])| (at + pair[0] + 3 * k, pair[1] - pair[0]);
+    (0..).zip(ends.windows(2)).map(range).collect()
+}
+
+/// The address and size for a descriptor of all but the first `done` bytes of `ranges`.
+fn rest(seat: &mut Seat, chain: u32, ranges: &[(u32, u32)], mut done: u32) -> (u32, u32) {
+    let shorten = |&(at, size): &(u32, u32)| {
+        let skipped = done.min(size);
+        done -= skipped;
+        (at + skipped, size - skipped)
+    };
+    match &*ranges.iter().map(shorten).collect::<Vec<_>>() {
+        &[range] => range,
+        ranges => seat.chain(chain, ranges),
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Sending {
@@ -40,9 +71,10 @@ struct Message {
     source: usize,
     target: usize,
     tag: u32,
-    from: u32,
+    from: Vec<(u32, u32)>,
     size: u32,
-    to: u32,
+    to: Vec<(u32, u32)>,
+    quiet: bool,
     room: u32,
     sending: Sending,
     sent: u32,
@@ -63,6 +95,15 @@ struct Software {
     taken: VecDeque<Report>,
     /// The take or withdrawal that is outstanding.
     errand: Option<u16>,
+    /// How many descriptors have entered the ring.
+    rung: u32,
+}
+
+impl Software {
+    /// Of the ring's next descriptor.
+    fn place(&self) -> u32 {
+        RING + 16 * (self.rung % RING_PLACES)
+    }
 }
 
 struct Traffic {
@@ -72,22 +113,30 @@ struct Traffic {
     messages: Vec<Message>,
     software: [Software; RANKS],
     seen: BTreeSet<Outcome>,
+    by_ring: bool,
 }
 
 impl Traffic {
     fn new(seed: u64) -> Self {
         let (mut cluster, mut rng) = (Cluster::new(seed), Rng::with_seed(seed));
-        let message = |k| {
+        let by_ring = seed % 2 == 1;
+        let mut inbox = INBOX;
+        let message = |_| {
             let longest = [8, 8, 300, 1500][rng.usize(..4)];
             let size = rng.u32(..longest);
+            let (from, room) = (rng.u32(..4000), rng.u32(size - size / 8..size + 50));
+            inbox += 30;
+            let to = cut(&mut rng, inbox, room);
+            inbox += room;
             let message = Message {
                 source: rng.usize(..RANKS),
                 target: rng.usize(..RANKS),
                 tag: rng.u32(..3),
-                from: rng.u32(..4000),
+                from: cut(&mut rng, from, size),
                 size,
-                to: INBOX + 1600 * k as u32 + rng.u32(..4),
-                room: rng.u32(size - size / 8..size + 50),
+                to,
+                room,
+                quiet: by_ring && rng.bool(),
                 sending: Sending::Waiting,
                 sent: 0,
                 woken: false,
@@ -97,12 +146,22 @@ impl Traffic {
                 knocked: false,
                 ticket: 0,
             };
-            let (from, to) = ((message.source, message.from), (message.target, message.to));
-            cluster.expect_copy(from, to, size.min(message.room));
+            cluster.expect_pieces(
+                (message.source, &message.from),
+                (message.target, &message.to),
+            );
             message
         };
+        let messages = (0..MESSAGES).map(message).collect();
+        for rank in 0..RANKS {
+            cluster
+                .rank(rank)
+                .store_list(RING + 16 * RING_PLACES, &[Descriptor::jump(RING)]);
+            cluster.rank(rank).write(Register::RingNext, RING);
+        }
         Self {
-            messages: (0..MESSAGES).map(message).collect(),
+            messages,
+            by_ring,
             cluster,
             rng,
             software: Default::default(),
@@ -165,14 +224,37 @@ impl Traffic {
     fn send(&mut self, rank: usize) {
         let retry = self.software[rank].retry;
         let issued = self.those(|m| m.source == rank && m.sending == Sending::Issued);
+        let mut seat = self.cluster.rank(rank);
+        if self.by_ring && seat.status(status::FENCED) {
+            for &k in &issued {
+                if self.messages[k].quiet {
+                    self.messages[k].sending = Sending::Done;
+                }
+            }
+        }
+        // Quiet sends take places in the ring until the fence, which spilling brings about.
+        let room = if self.by_ring {
+            RING_PLACES as usize - 1
+        } else {
+            8
+        } - issued.len();
+        seat.write(
+            Register::Control,
+            control::SPILL.flag(self.by_ring && room == 0),
+        );
         let ready = self.those(|m| match m.sending {
             Sending::Waiting => m.source == rank && !retry[m.target],
             Sending::Spilled => m.source == rank && m.woken,
             _ => false,
         });
-        for k in ready.into_iter().take(8 - issued.len()) {
+        for k in ready.into_iter().take(room) {
             let m = &mut self.messages[k];
-            let range = (m.from + m.sent, m.size - m.sent);
+            let range = rest(
+                &mut self.cluster.rank(rank),
+                CHAINS + 256 * k as u32,
+                &m.from,
+                m.sent,
+            );
             let mut descriptor = request(Operation::Resume, m.target, k as u16, range);
             if m.sending == Sending::Waiting {
                 let restart = std::mem::take(&mut self.software[rank].restart[m.target]);
@@ -181,8 +263,22 @@ impl Traffic {
                 descriptor = flagged(send(m.target, k as u16, range, m.tag), flags);
             }
             (m.sending, m.woken) = (Sending::Issued, false);
-            self.cluster.rank(rank).issue(descriptor);
+            let descriptor = if m.quiet {
+                quiet(descriptor)
+            } else {
+                descriptor
+            };
+            if self.by_ring {
+                let place = self.software[rank].place();
+                self.cluster.rank(rank).store_list(place, &[descriptor]);
+                self.software[rank].rung += 1;
+            } else {
+                self.cluster.rank(rank).issue(descriptor);
+            }
         }
+        self.cluster
+            .rank(rank)
+            .write(Register::RingStop, self.software[rank].place());
     }
 
     /// Posts or claims the next receive, or takes an envelope, or withdraws the newest receive.
@@ -199,7 +295,7 @@ impl Traffic {
         let software = &mut self.software[rank];
         let whim = self.rng.u32(..12);
         let descriptor = if let Some(&k) = knocked {
-            self.messages[k].claim(k)
+            self.messages[k].claim(k, &mut self.cluster)
         } else if software.errand.is_some() {
             return;
         } else if whim == 0 && !waiting.is_empty() {
@@ -217,10 +313,10 @@ impl Traffic {
             if let Some(envelope) = kept.and_then(|at| software.taken.remove(at)) {
                 assert_eq!((envelope.key, envelope.bytes), (m.tag, m.size));
                 m.ticket = envelope.ticket;
-                m.claim(k)
+                m.claim(k, &mut self.cluster)
             } else {
                 (m.receiving, m.knocked) = (Receiving::Posted, false);
-                let post = receive(m.source, k as u16, (m.to, m.room), m.tag);
+                let post = receive(m.source, k as u16, m.buffer(k, &mut self.cluster), m.tag);
                 flagged(post, Descriptor::ANY_TAG * self.rng.u32(..2))
             }
         } else {
@@ -288,9 +384,19 @@ impl Message {
         };
     }
 
-    fn claim(&mut self, id: usize) -> Descriptor {
+    /// What is left of it.
+    fn buffer(&self, id: usize, cluster: &mut Cluster) -> (u32, u32) {
+        rest(
+            &mut cluster.rank(self.target),
+            CHAINS + 256 * id as u32 + 128,
+            &self.to,
+            self.received,
+        )
+    }
+
+    fn claim(&mut self, id: usize, cluster: &mut Cluster) -> Descriptor {
         (self.receiving, self.knocked) = (Receiving::Claimed, false);
-        let rest = (self.to + self.received, self.room - self.received);
+        let rest = self.buffer(id, cluster);
         claim(self.source, id as u16, rest, self.ticket)
     }
 
@@ -319,11 +425,11 @@ impl Message {
 #[test]
 fn random_traffic_arrives_whole_and_in_order_by_way_of_every_outcome() {
     let mut seen = BTreeSet::new();
-    for seed in 0..8 {
+    for seed in 0..12 {
         println!("seed {seed}");
         let mut traffic = Traffic::new(seed);
         traffic.cluster.stalls = [0.0, 0.3][seed as usize / 2 % 2];
-        traffic.run([1.0, 0.2][seed as usize % 2]);
+        traffic.run([1.0, 0.2][seed as usize / 4 % 2]);
         seen.append(&mut traffic.seen);
     }
     let faults = [

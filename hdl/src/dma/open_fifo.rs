@@ -3,7 +3,7 @@
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
-pub(super) struct Ring<const WIDTH: usize> {
+pub(super) struct OpenFifo<const WIDTH: usize> {
     pub(super) clock: Signal<In, Domain>,
     /// Writes `newest` to the row `tail`. Never while `full`.
     pub(super) push: Signal<In, Bit>,
@@ -24,7 +24,7 @@ pub(super) struct Ring<const WIDTH: usize> {
     row_mask: Parameter<Bits<5>>,
 }
 
-impl<const WIDTH: usize> Ring<WIDTH> {
+impl<const WIDTH: usize> OpenFifo<WIDTH> {
     /// Of `depth` rows, a power of two up to 32.
     pub(super) fn new(depth: usize) -> Self {
         Self {
@@ -35,8 +35,8 @@ impl<const WIDTH: usize> Ring<WIDTH> {
     }
 }
 
-impl<const WIDTH: usize> Logic for Ring<WIDTH> {
-    verilog_module!("dma_ring", "A queue that shows its rows.", |_| WIDTH
+impl<const WIDTH: usize> Logic for OpenFifo<WIDTH> {
+    verilog_module!("dma_open_fifo", "A queue that shows its rows.", |_| WIDTH
         .to_string());
 
     #[hdl_gen]
