@@ -6,27 +6,10 @@ mod common;
 
 use core::hint::black_box;
 
-use common::{Random, is_message, message};
+use common::{Random, is_message, largest, message};
 use rankwire_firmware::prelude::*;
 
 common::cases!(churn, alignment, growth, shares_with_the_stack);
-
-/// The longest vector that fits now, to within 64 bytes.
-#[inline(never)]
-fn largest() -> usize {
-    let fits = |bytes| {
-        black_box(&mut Vec::<u8>::new())
-            .try_reserve_exact(bytes)
-            .is_ok()
-    };
-    (6..28).rev().fold(0, |known, bit| {
-        if fits(known | 1 << bit) {
-            known | 1 << bit
-        } else {
-            known
-        }
-    })
-}
 
 fn churn(all: Communicator) {
     let (before, mut random) = (largest(), Random::new(all.rank() as u32));

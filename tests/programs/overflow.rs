@@ -310,9 +310,16 @@ fn sends_outlast_exit(all: Communicator) {
     (0..20).for_each(|_| assert!(partner.receive_vec::<u8>().0 == long));
 }
 
-// The rest run out of memory.
+/// Leaves rank 0 with 24 KiB of RAM, of which the remaining cases run out.
+fn squeeze(all: Communicator) {
+    if all.rank() == 0 {
+        let ballast = Vec::<u8>::with_capacity(common::largest() - (24 << 10));
+        core::mem::forget(core::hint::black_box(ballast));
+    }
+}
 
 fn endless_receives(all: Communicator) {
+    squeeze(all);
     scope(|scope| {
         while all.rank() == 0 {
             all.any_process()
@@ -322,6 +329,7 @@ fn endless_receives(all: Communicator) {
 }
 
 fn endless_sends(all: Communicator) {
+    squeeze(all);
     scope(|scope| {
         while all.rank() == 0 {
             all.process_at_rank(1)
@@ -332,6 +340,7 @@ fn endless_sends(all: Communicator) {
 
 /// Each sender has room for its own messages, but rank 0 not for those of all three.
 fn endless_unexpected(all: Communicator) {
+    squeeze(all);
     let first = all.process_at_rank(0);
     match all.rank() {
         0 => _ = all.any_process().probe_with_tag(1),

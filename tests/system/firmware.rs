@@ -150,7 +150,7 @@ fn running_out_of_ram_for_requests_is_a_panic_that_says_so() {
         ("endless_sends", "sends outstanding"),
         ("endless_unexpected", "unexpected messages"),
     ] {
-        let Run { report, stderr, .. } = run(Hardware::Default, "overflow", "88KiB", &[case]);
+        let Run { report, stderr, .. } = run(Hardware::Default, "overflow", "256KiB", &[case]);
         assert_eq!(report.ranks[0].state, State::Panicked, "{stderr}{report}");
         let (_, rest) = stderr.split_once("out of memory with ").expect(&stderr);
         let (count, rest) = rest.split_once(' ').unwrap();

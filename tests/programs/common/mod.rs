@@ -1,6 +1,8 @@
 //! What the test programs share. Each has cases, which check themselves on four processors.
 #![allow(dead_code)]
 
+use core::hint::black_box;
+
 use rankwire_firmware::prelude::*;
 
 /// Makes a program that runs the case that its first argument names, and says so if it returns.
@@ -47,6 +49,23 @@ pub fn deaf(body: impl FnOnce()) {
     body();
     // SAFETY: as above.
     unsafe { core::arch::asm!("csrsi mstatus, 8") };
+}
+
+/// The longest vector that fits now, to within 64 bytes.
+#[inline(never)]
+pub fn largest() -> usize {
+    let fits = |bytes| {
+        black_box(&mut Vec::<u8>::new())
+            .try_reserve_exact(bytes)
+            .is_ok()
+    };
+    (6..28).rev().fold(0, |known, bit| {
+        if fits(known | 1 << bit) {
+            known | 1 << bit
+        } else {
+            known
+        }
+    })
 }
 
 /// The bytes of the message called `name`. No shift of it, and no other message, looks the same.
