@@ -239,6 +239,7 @@ mod tests {
                 rustc: tools::RUSTC.find().unwrap(),
                 progress: &mut |_| {},
                 cache: &cache,
+                tile: &[],
                 sysroot: sysroot.iter().map(OsString::from).collect(),
             };
             let key = compiler.key("test");
