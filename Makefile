@@ -16,7 +16,7 @@ test:
 lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
-	./setup sim
+	./setup
 	$(CARGO) test --locked --test system lint:: -- --ignored
 
 # Puts `rankwire` in Cargo's bin folder.

@@ -3,6 +3,7 @@
 // Its cure is a match guard, which `#[hdl_gen]` drops.
 #![allow(clippy::collapsible_match)]
 
+pub mod axi;
 pub mod cells;
 pub mod cpu;
 pub mod dma;

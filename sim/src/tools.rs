@@ -92,6 +92,16 @@ pub static IVERILOG: Tool = Tool {
     form: Form::Program(&["iverilog"], "-V"),
 };
 
+/// Drives a simulation from Python, which is its [sibling](Found::sibling) `python`.
+pub static COCOTB: Tool = Tool {
+    name: "cocotb",
+    purpose: "test the AXI ports, with cocotbext-axi",
+    minimum: "2.1",
+    remedy: "run `./setup`",
+    needed_to_run: false,
+    form: Form::Program(&["cocotb-config"], "--version"),
+};
+
 /// Synthesises Verilog.
 pub static YOSYS: Tool = Tool {
     name: "Yosys",
@@ -120,6 +130,7 @@ pub static ALL: &[&Tool] = &[
     &RUST_TARGET,
     &CARGO,
     &IVERILOG,
+    &COCOTB,
     &YOSYS,
     &NEXTPNR_ECP5,
 ];
@@ -208,11 +219,12 @@ impl Found {
 }
 
 impl Tool {
-    /// Looks in the folder that `./setup` installs to, then on `PATH`.
+    /// Looks in the folders that `./setup` installs to, then on `PATH`.
     pub fn find(&'static self) -> Result<Found, Missing> {
-        let installed = setup_folder().map(|folder| folder.join("bin"));
+        let within = |folder: PathBuf| ["bin", "python/bin"].map(|part| folder.join(part));
+        let installed = setup_folder().into_iter().flat_map(within);
         let path = std::env::var_os("PATH").unwrap_or_default();
-        self.find_in(installed.into_iter().chain(std::env::split_paths(&path)))
+        self.find_in(installed.chain(std::env::split_paths(&path)))
     }
 
     /// Takes the first copy in `folders` that works and is new enough.

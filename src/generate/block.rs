@@ -1,6 +1,7 @@
 //! One block alone, with the sheet that says how to use it.
 
 use askama::Template;
+use rankwire_hdl::axi::MpeAxi;
 use rankwire_hdl::cpu::Core;
 use rankwire_hdl::dma::Dma;
 use rankwire_hdl::engine::VectorAdder;
@@ -43,6 +44,7 @@ fn hardware(block: Block) -> (Box<dyn prelude::Block>, Legend) {
     match block {
         Block::Mpe(config) => (Box::new(Mpe::new(&config)), legend::MPE),
         Block::MpeDma(config) => (Box::new(Dma::new(&config)), legend::MPE_DMA),
+        Block::MpeAxi(config) => (Box::new(MpeAxi::new(&config)), legend::MPE_AXI),
         Block::Router { ports } => (Box::new(Router::new(ports)), legend::ROUTER),
         Block::Core => (Box::new(Core::default()), legend::CORE),
         Block::VectorAdder { outputs } => (Box::new(VectorAdder::new(outputs)), legend::ADDER),

@@ -16,12 +16,16 @@ impl Legend {
     }
 }
 
+#[rustfmt::skip]
 const COMMON: &[(&str, &str)] = &[
     ("clk", "the clock; registers change on its rising edge"),
     ("rst", "synchronous reset, active high"),
     ("rank", "this rank, constant after reset"),
     ("ranks", "how many ranks there are, constant after reset"),
     ("memory_size", "the RAM's bytes, constant after reset"),
+    ("link_in", "packets from the network, on two AXI4-Stream channels"),
+    ("link_out", "packets to the network"),
+    ("malformed", "a pulse for each packet that breaks the wire format"),
     ("at_rest", "nothing will change until an input does"),
 ];
 
@@ -29,8 +33,6 @@ const COMMON: &[(&str, &str)] = &[
 pub(super) const MPE: Legend = Legend {
     manual: "docs/mpe.md",
     meanings: &[
-        ("link_in", "packets from the network, on two AXI4-Stream channels"),
-        ("link_out", "packets to the network"),
         ("client_send_command", "stream: starts a send on a lane"),
         ("client_send_data", "stream: the payloads of sends"),
         ("client_send_status", "stream: ends a send, and frees its lane"),
@@ -46,7 +48,6 @@ pub(super) const MPE: Legend = Legend {
         ("client_knock", "a pulse: a paused message wants to go on"),
         ("client_unexpected", "the table holds an envelope"),
         ("client_crowded", "it holds one, and is full or has refused a sender"),
-        ("malformed", "a pulse for each packet that breaks the wire format"),
     ],
 };
 
@@ -60,6 +61,17 @@ pub(super) const MPE_DMA: Legend = Legend {
         ("source", "reads the RAM for sends, by word address"),
         ("sink", "writes the RAM for receives, by word address"),
         ("mpe", "each joins the MPE's client_ port of the same name"),
+    ],
+};
+
+#[rustfmt::skip]
+pub(super) const MPE_AXI: Legend = Legend {
+    manual: "docs/axi.md",
+    meanings: &[
+        ("memory_base", "the RAM's address on m_axi, a multiple of 4 KiB, constant after reset"),
+        ("s_axil", "AXI4-Lite: the registers"),
+        ("m_axi", "AXI4: reads and writes the RAM"),
+        ("irq", "a level: an enabled bit of the status is high"),
     ],
 };
 

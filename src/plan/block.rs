@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use rankwire_hdl::axi::AxiConfig;
 use rankwire_hdl::dma::DmaConfig;
 use rankwire_hdl::engine::MAX_KERNEL_PORTS;
 use rankwire_hdl::network::MAX_PORTS;
@@ -23,6 +24,7 @@ pub struct BlockPlan {
 pub(crate) enum Block {
     Mpe(MpeConfig),
     MpeDma(DmaConfig),
+    MpeAxi(AxiConfig),
     Router { ports: usize },
     Core,
     VectorAdder { outputs: usize },
@@ -46,10 +48,11 @@ pub(crate) struct Parameter<'a> {
 }
 
 impl Block {
-    pub(crate) fn defaults() -> [Self; 5] {
+    pub(crate) fn defaults() -> [Self; 6] {
         [
             Self::Mpe(MpeConfig::default()),
             Self::MpeDma(DmaConfig::default()),
+            Self::MpeAxi(AxiConfig::default()),
             Self::Router { ports: 5 },
             Self::Core,
             Self::VectorAdder { outputs: 1 },
@@ -60,6 +63,7 @@ impl Block {
         match self {
             Self::Mpe(_) => "mpe",
             Self::MpeDma(_) => "mpe_dma",
+            Self::MpeAxi(_) => "mpe_axi",
             Self::Router { .. } => "router",
             Self::Core => "core",
             Self::VectorAdder { .. } => "vector_adder",
@@ -67,20 +71,25 @@ impl Block {
     }
 
     #[rustfmt::skip]
-    pub(crate) fn parameters(&mut self) -> Vec<Parameter<'_>> {
+    pub(crate) fn parameters<'a>(&'a mut self) -> Vec<Parameter<'a>> {
         let count = |key, value, range, meaning| Parameter { key, value, range, is_size: false, meaning };
         let size = |key, value, range, meaning| Parameter { key, value, range, is_size: true, meaning };
+        let of_mpe = |MpeConfig { lanes, envelopes, buffers, eager }: &'a mut MpeConfig| vec![
+            count("lanes", lanes, MpeConfig::LANES, "sends in progress, and also receives"),
+            count("envelopes", envelopes, MpeConfig::ENVELOPES, "unexpected messages remembered"),
+            count("buffers", buffers, MpeConfig::BUFFERS, "unexpected messages kept whole"),
+            size("eager", eager, MpeConfig::EAGER, "the longest message that it buffers"),
+        ];
+        let of_memory = |memory| size("memory", memory, MEMORY, "the most that `memory_size` will be");
         match self {
-            Self::Mpe(MpeConfig { lanes, envelopes, buffers, eager }) => vec![
-                count("lanes", lanes, MpeConfig::LANES, "sends in progress, and also receives"),
-                count("envelopes", envelopes, MpeConfig::ENVELOPES, "unexpected messages remembered"),
-                count("buffers", buffers, MpeConfig::BUFFERS, "unexpected messages kept whole"),
-                size("eager", eager, MpeConfig::EAGER, "the longest message that it buffers"),
-            ],
+            Self::Mpe(mpe) => of_mpe(mpe),
             Self::MpeDma(DmaConfig { lanes, memory }) => vec![
                 count("lanes", lanes, MpeConfig::LANES, "as many as its MPE has"),
-                size("memory", memory, MEMORY, "the most that `memory_size` will be"),
+                of_memory(memory),
             ],
+            Self::MpeAxi(AxiConfig { mpe, memory }) => {
+                of_mpe(mpe).into_iter().chain([of_memory(memory)]).collect()
+            }
             Self::Router { ports } => vec![
                 count("ports", ports, 1..=MAX_PORTS, "links in, and also links out"),
             ],

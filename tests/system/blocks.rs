@@ -25,7 +25,17 @@ fn pasted(sheets: &[String]) -> String {
 #[test]
 fn every_block_is_clean_and_its_instantiation_compiles() {
     let names: Vec<_> = BlockPlan::names().collect();
-    assert_eq!(names, ["mpe", "mpe_dma", "router", "core", "vector_adder"]);
+    assert_eq!(
+        names,
+        [
+            "mpe",
+            "mpe_dma",
+            "mpe_axi",
+            "router",
+            "core",
+            "vector_adder"
+        ]
+    );
     for name in names {
         let (project, top) = (Project::new(), format!("rankwire_{name}"));
         let sheet = generate(&project, "out", name).ok();

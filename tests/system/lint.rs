@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use rankwire::firmware::sysroot;
 use rankwire_sim::cache::Cache;
-use rankwire_sim::tools::{self, RUSTC};
+use rankwire_sim::tools::{self, COCOTB, RUSTC};
+
+use crate::support::{Ran, checkout};
 
 /// The root of every program under `path`.
 fn programs(path: PathBuf) -> Vec<PathBuf> {
@@ -66,4 +68,13 @@ fn the_firmware_and_every_program_are_clean_on_the_soft_processor() {
     };
     let faulty: Vec<_> = programs.iter().filter(is_faulty).collect();
     assert!(faulty.is_empty(), "{faulty:#?}");
+}
+
+#[test]
+#[ignore = "`make lint` runs it"]
+fn the_python_is_clean() {
+    for arguments in [&["check"][..], &["format", "--diff"]] {
+        let mut ruff = COCOTB.find().unwrap().sibling("ruff");
+        Ran::of(ruff.args(arguments).current_dir(checkout(""))).ok();
+    }
 }

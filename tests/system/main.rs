@@ -1,5 +1,6 @@
 //! Tests of the whole toolkit.
 
+mod axi;
 mod bench;
 mod blocks;
 mod command_line;
