@@ -1,6 +1,7 @@
 //! rankwire makes an FPGA a small MPI machine.
 
 pub mod bench;
+mod crates;
 pub mod description;
 pub mod firmware;
 pub mod generate;
@@ -11,4 +12,5 @@ pub mod run;
 mod size;
 
 pub use plan::Plan;
+pub use rankwire_protocol::{Rank, Tag};
 pub use size::{Size, SizeError};

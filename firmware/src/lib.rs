@@ -122,6 +122,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "runtime/process.rs",
     "runtime/start.rs",
     "tile/dma.rs",
+    "tile/host.rs",
     "tile/mod.rs",
     "tile/mover/cursor.rs",
     "tile/mover/ledger.rs",

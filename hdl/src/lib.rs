@@ -20,3 +20,10 @@ pub mod tile;
 pub mod timer;
 pub mod verilog;
 mod word_port;
+
+
+/// This crate's `src` folder, from which users' kernels are built without a checkout.
+pub static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src");
+
+/// This crate's `Cargo.toml`, for its dependencies.
+pub const MANIFEST: &str = include_str!("../Cargo.toml");

@@ -7,6 +7,7 @@ mod doctor;
 mod failure;
 mod generate;
 mod interruption;
+mod new;
 mod output;
 mod run;
 mod simulate;
@@ -20,6 +21,7 @@ use failure::{Failure, Status};
 const EPILOGUE: &str = "\
 Examples:
   rankwire demo                         run the built-in vector-add system
+  rankwire new first --engine verilog   make a project with a kernel of your own
   rankwire run -n 4 main.rs             run a program on four processors
   rankwire check system.toml            validate and summarise a system
   rankwire generate system.toml -o out  write its Verilog and memory images
@@ -40,6 +42,8 @@ struct Cli {
 enum Command {
     /// Run the built-in vector-add system
     Demo(simulate::Arguments),
+    /// Make a project that runs as it is
+    New(new::Arguments),
     /// Validate and summarise a system description
     Check(check::Arguments),
     /// Write the Verilog of a system or of one block
@@ -55,6 +59,7 @@ enum Command {
 pub(crate) fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(arguments) => demo::run(arguments),
+        Command::New(arguments) => new::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Run(arguments) => run::run(arguments),

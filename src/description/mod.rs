@@ -15,6 +15,7 @@ mod wiring;
 use std::path::Path;
 
 pub use error::{Error, Fault};
+pub(crate) use names::system as system_name;
 use table::{Table, Value};
 
 use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology};

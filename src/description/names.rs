@@ -22,7 +22,7 @@ const TOP_LEVEL_NAMES: &[&str] = &[
 ];
 
 /// Checks the name of a top module.
-pub(super) fn system(name: &str) -> Result<String, Error> {
+pub(crate) fn system(name: &str) -> Result<String, Error> {
     checked("name", name, system_objection)
 }
 

@@ -25,6 +25,8 @@ pub enum Difference {
     Edited,
     /// rankwire did not write it, but needs its name.
     Foreign,
+    /// A new project needs its name.
+    Existing,
 }
 
 impl fmt::Display for Difference {
@@ -34,6 +36,7 @@ impl fmt::Display for Difference {
             Self::Outdated => "is out of date",
             Self::Stale => "is no longer needed",
             Self::Edited => "has been edited since rankwire wrote it",
+            Self::Existing => "exists",
             Self::Foreign => "was not written by rankwire",
         })
     }

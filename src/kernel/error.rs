@@ -1,7 +1,7 @@
 //! Why a kernel cannot be a rank.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rankwire_protocol::Rank;
 use rankwire_sim::{cache, tools, verilated};
@@ -48,6 +48,16 @@ pub enum Fault {
     /// The cache cannot be used.
     #[error("cannot be read: {0}")]
     Cache(#[from] cache::Error),
+}
+
+impl Fault {
+    /// For `map_err`: blames an I/O error on `path`.
+    pub(super) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Unreadable {
+            path: path.to_owned(),
+            cause,
+        }
+    }
 }
 
 impl From<verilated::Error> for Fault {

@@ -4,6 +4,7 @@
 //! Verilator then says what ports it has, and [`socket`] matches those with the shell's signals.
 
 mod error;
+mod package;
 pub mod socket;
 mod sources;
 
@@ -25,8 +26,60 @@ use crate::prose::listed;
 #[derive(Clone, Debug, Default)]
 pub struct Kernels {
     /// The distinct modules.
-    modules: Vec<(Rank, Module)>,
+    modules: Vec<Code>,
     ranks: BTreeMap<Rank, (Option<usize>, Socket)>,
+}
+
+/// The Verilog of one kernel.
+#[derive(Clone, Debug)]
+struct Code {
+    /// The first that has it.
+    rank: Rank,
+    module: Module,
+    /// The names and texts of its files, if it is a package.
+    emitted: Vec<(String, String)>,
+}
+
+impl Code {
+    fn of(
+        rank: Rank,
+        source: &Source,
+        cache: &Cache,
+        building: impl FnOnce(),
+    ) -> Result<Self, Fault> {
+        let (module, emitted) = match source {
+            Source::Verilog(module) => ((**module).clone(), Vec::new()),
+            Source::Package(folder) => {
+                building();
+                let (name, emitted) = package::emit(folder, cache)?;
+                (
+                    Module {
+                        name,
+                        ..Module::default()
+                    },
+                    emitted,
+                )
+            }
+        };
+        Ok(Self {
+            rank,
+            module,
+            emitted,
+        })
+    }
+
+    fn model(&self) -> Result<(Build, Sources), Error> {
+        let sources = Sources::gather([self], Purpose::Simulation)?;
+        let parameters = self
+            .module
+            .parameters
+            .iter()
+            .map(|(name, value)| format!("-G{name}={value}"));
+        // Warnings would bury an error.
+        let arguments = parameters.chain(["-Wno-lint".into(), "-Wno-style".into()]);
+        let build = sources.add_to(Build::new(&self.module.name));
+        Ok((arguments.fold(build, Build::argument), sources))
+    }
 }
 
 impl Kernels {
@@ -44,17 +97,9 @@ impl Kernels {
             let index = sources.iter().position(|&known| known == &kernel.source);
             let index = index.unwrap_or(sources.len());
             if index == sources.len() {
-                let module = match &kernel.source {
-                    Source::Verilog(module) => (**module).clone(),
-                    Source::Package(_) => {
-                        building();
-                        return Err(blame(Fault::Ports(vec![
-                            "rust-hdl kernels cannot be built".into(),
-                        ])));
-                    }
-                };
-                ports.push(inspect(rank, &module, cache)?);
-                kernels.modules.push((rank, module));
+                let code = Code::of(rank, &kernel.source, cache, &mut building).map_err(blame)?;
+                ports.push(inspect(&code, cache)?);
+                kernels.modules.push(code);
                 sources.push(&kernel.source);
             }
             let socket = Socket::bind(engine, kernel, &ports[index]).map_err(blame)?;
@@ -68,16 +113,13 @@ impl Kernels {
         self.ranks.get(&rank).map(|(_, socket)| socket)
     }
 
-    /// The module of a rank that has a kernel. That of a package is its emitted Verilog.
+    /// The module of a rank that has a kernel. That of a package has only a name.
     pub fn module(&self, rank: Rank) -> Option<&Module> {
-        Some(&self.modules[self.ranks.get(&rank)?.0?].1)
+        Some(&self.modules[self.ranks.get(&rank)?.0?].module)
     }
 
     pub(crate) fn sources(&self, purpose: Purpose) -> Result<Sources, Error> {
-        Sources::gather(
-            self.modules.iter().map(|(rank, module)| (*rank, module)),
-            purpose,
-        )
+        Sources::gather(&self.modules, purpose)
     }
 }
 
@@ -101,14 +143,8 @@ impl fmt::Display for Kernels {
 }
 
 /// Asks Verilator for the ports that a module has with its parameters.
-fn inspect(rank: Rank, module: &Module, cache: &Cache) -> Result<Vec<verilated::PortInfo>, Error> {
-    let sources = Sources::gather([(rank, module)], Purpose::Simulation)?;
-    let mut build = sources.add_to(Build::new(&module.name));
-    // Warnings would bury an error.
-    build = build.argument("-Wno-lint").argument("-Wno-style");
-    for (name, value) in &module.parameters {
-        build = build.argument(format!("-G{name}={value}"));
-    }
+fn inspect(code: &Code, cache: &Cache) -> Result<Vec<verilated::PortInfo>, Error> {
+    let (build, sources) = code.model()?;
     let fault = match build.ports(cache) {
         Ok(Ok(ports)) => return Ok(ports),
         Ok(Err(port)) => Fault::Ports(vec![format!(
@@ -117,5 +153,8 @@ fn inspect(rank: Rank, module: &Module, cache: &Cache) -> Result<Vec<verilated::
         Err(verilated::Error::Failed(failed)) => Fault::Refused(sources.restore(&failed.message)),
         Err(error) => error.into(),
     };
-    Err(Error { rank, fault })
+    Err(Error {
+        rank: code.rank,
+        fault,
+    })
 }

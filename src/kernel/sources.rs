@@ -12,12 +12,14 @@ use rankwire_protocol::Rank;
 use rankwire_sim::tools::{self, VERILATOR};
 use rankwire_sim::verilated::Build;
 
-use super::{Error, Fault};
+use super::{Code, Error, Fault};
 use crate::Size;
 use crate::plan::Module;
 
 /// The folder of the tree.
 const TREE: &str = "kernels";
+/// The folder of the Verilog that packages give.
+const PACKAGES: &str = "packages";
 /// The longest file of a kernel.
 const MAX_FILE: Size = Size::new(64 << 20);
 
@@ -47,6 +49,7 @@ pub(crate) struct Sources {
 struct Found<'a> {
     rank: Rank,
     module: &'a Module,
+    emitted: &'a [(String, String)],
     list: Vec<PathBuf>,
     includes: Vec<PathBuf>,
     texts: BTreeMap<PathBuf, String>,
@@ -56,11 +59,14 @@ struct Found<'a> {
 
 impl Sources {
     pub(super) fn gather<'a>(
-        modules: impl IntoIterator<Item = (Rank, &'a Module)>,
+        modules: impl IntoIterator<Item = &'a Code>,
         purpose: Purpose,
     ) -> Result<Self, Error> {
-        let find = |(rank, module)| {
-            Found::of(rank, module, purpose).map_err(|fault| Error { rank, fault })
+        let find = |code: &'a Code| {
+            Found::of(code, purpose).map_err(|fault| Error {
+                rank: code.rank,
+                fault,
+            })
         };
         let found = modules
             .into_iter()
@@ -69,19 +75,31 @@ impl Sources {
         let tree = Tree::of(&found);
         let mut sources = Self::default();
         for kernel in &found {
-            sources.add(kernel, &tree);
             let rank = kernel.rank;
             sources
-                .add_data(kernel)
+                .add(kernel, &tree)
                 .map_err(|fault| Error { rank, fault })?;
         }
         Ok(sources)
     }
 
-    fn add(&mut self, kernel: &Found, tree: &Tree) {
+    fn add(&mut self, kernel: &Found, tree: &Tree) -> Result<(), Fault> {
         for (path, text) in &kernel.texts {
             self.files.insert(tree.place(path), text.clone());
             self.origins.insert(tree.place(path), path.clone());
+        }
+        for (name, text) in kernel.emitted {
+            let path = format!("{PACKAGES}/{name}");
+            if self
+                .files
+                .insert(path.clone(), text.clone())
+                .is_some_and(|other| other != *text)
+            {
+                return Err(Fault::Refused(format!(
+                    "another package gives {name} too: rename one of the packages"
+                )));
+            }
+            extend(&mut self.list, [path]);
         }
         // Without includes the list has only files, which every tool can read.
         let includes = kernel.texts.values().any(|text| text.contains("`include"));
@@ -106,6 +124,7 @@ impl Sources {
         let after = macros("undefines", |(name, _)| format!("`undef {name}\n"));
         let own = kernel.list.iter().map(|path| tree.place(path));
         extend(&mut self.list, before.into_iter().chain(own).chain(after));
+        self.add_data(kernel)
     }
 
     /// Any string that names a file, beside the description or beside a source, is taken for one
@@ -212,7 +231,12 @@ impl Sources {
 }
 
 impl<'a> Found<'a> {
-    fn of(rank: Rank, module: &'a Module, purpose: Purpose) -> Result<Self, Fault> {
+    fn of(code: &'a Code, purpose: Purpose) -> Result<Self, Fault> {
+        let Code {
+            rank,
+            module,
+            emitted,
+        } = code;
         let (extra, modes): (_, &[&[&str]]) = match purpose {
             Purpose::Simulation => (&module.simulation, &[&[]]),
             // The output is for other simulators too.
@@ -234,8 +258,9 @@ impl<'a> Found<'a> {
         );
 
         let mut found = Self {
-            rank,
+            rank: *rank,
             module,
+            emitted,
             texts: BTreeMap::new(),
             strings: BTreeSet::new(),
             list,
@@ -392,23 +417,16 @@ fn absolute(path: &Path) -> Result<PathBuf, Fault> {
         path.extend(down);
         Ok(path)
     });
-    whole.map_err(unreadable(path))
+    whole.map_err(Fault::reading(path))
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Fault> {
     let (mut bytes, limit) = (Vec::new(), u64::from(MAX_FILE.bytes()));
     let length = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
-    if length.map_err(unreadable(path))? as u64 > limit {
-        return Err(unreadable(path)(io::Error::other(format!(
+    if length.map_err(Fault::reading(path))? as u64 > limit {
+        return Err(Fault::reading(path)(io::Error::other(format!(
             "it is longer than {MAX_FILE}"
         ))));
     }
     Ok(bytes)
-}
-
-fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Fault {
-    move |cause| Fault::Unreadable {
-        path: path.to_owned(),
-        cause,
-    }
 }

@@ -67,6 +67,14 @@ impl Plan {
         })
     }
 
+    /// The same system with an external rank in place of `rank`, so that a
+    /// [`Session`](crate::run::Session) can play it. `None` if there is no such rank.
+    pub fn with_external(mut self, rank: Rank) -> Option<Self> {
+        let tile = self.tiles.get_mut(rank.get() as usize)?;
+        *tile = Tile::Engine(Engine::external(tile.mpe()).into());
+        Some(self)
+    }
+
     /// The ranks that are hardware engines.
     pub fn engine_ranks(&self) -> impl Iterator<Item = Rank> + Clone {
         let engines = self

@@ -19,6 +19,8 @@ mod json;
 mod observer;
 mod polling;
 mod report;
+mod seat;
+mod session;
 mod summary;
 mod system;
 
@@ -32,6 +34,8 @@ pub use polling::Warning;
 pub use rankwire_sim::cache::Cache;
 pub use rankwire_sim::cosim::{Console, Cycles, Fault, Stream};
 pub use report::{Outcome, Place, Ram, RankReport, Report, State, Waits};
+pub use seat::Message;
+pub use session::Session;
 pub use system::{Options, Step, System, check_writable};
 
 use rankwire_sim::{cache, cosim, verilated};
@@ -62,6 +66,12 @@ pub enum Error {
     /// The cache cannot be used.
     #[error(transparent)]
     Cache(#[from] cache::Error),
+    /// The run ended while a [`Session`] waited for it.
+    #[error("the run ended before the host had done:\n{0}")]
+    Ended(Box<Report>),
+    /// A [`Session`] was asked to use a port that the system does not have.
+    #[error("{0}")]
+    NoPort(String),
     /// A file that was asked for cannot be written.
     #[error("cannot write {path}: {cause}")]
     Unwritable {

@@ -9,13 +9,13 @@ use rankwire_sim::cosim::{Simulation, Tile};
 use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
 
 use super::polling::Watch;
-use super::{Cache, Cycles, Error, Observer, Report, examine};
+use super::{Cache, Cycles, Error, Observer, Report, Session, examine};
 use crate::firmware::{self, Program, Programs};
 use crate::kernel::{Kernels, Purpose, Sources};
 use crate::{Plan, generate, plan};
 
 /// The cycles between two looks at a run. A prime, so that no loop is always met at one point.
-const SLICE: u64 = 4093;
+pub(super) const SLICE: u64 = 4093;
 
 /// What a run needs to know besides its plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -111,8 +111,24 @@ impl System {
 
     /// Runs it from reset until it finishes, fails, deadlocks or reaches the cycle limit.
     pub fn run(&self, observer: &mut dyn Observer) -> Result<Report, Error> {
-        let limit = self.options.max_cycles.unwrap_or(Cycles(u64::MAX));
-        let mut simulation = self.start()?;
+        self.conclude(&mut self.start()?, observer)
+    }
+
+    /// Resets it, and leaves the running to host code, which plays its external ranks.
+    pub fn session<'a>(&'a self, observer: &'a mut dyn Observer) -> Result<Session<'a>, Error> {
+        Session::new(self, observer)
+    }
+
+    pub(super) fn limit(&self) -> Cycles {
+        self.options.max_cycles.unwrap_or(Cycles(u64::MAX))
+    }
+
+    pub(super) fn conclude(
+        &self,
+        simulation: &mut Simulation,
+        observer: &mut dyn Observer,
+    ) -> Result<Report, Error> {
+        let limit = self.limit();
         let mut watch = Watch::new(self.plan.ranks().len());
         let ending = loop {
             let until = Cycles(simulation.cycles().0 + SLICE).min(limit);
@@ -120,7 +136,7 @@ impl System {
             if ending.is_some() || until == limit {
                 break ending;
             }
-            if let Some(warning) = watch.look(self, &mut simulation) {
+            if let Some(warning) = watch.look(self, simulation) {
                 observer.warn(&warning);
             }
             if observer.progress(until).is_break() {
@@ -128,7 +144,7 @@ impl System {
             }
         };
         simulation.finish(observer)?;
-        examine::report(self, &mut simulation, ending, limit)
+        examine::report(self, simulation, ending, limit)
     }
 
     /// The system just after reset.

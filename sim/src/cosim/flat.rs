@@ -16,6 +16,8 @@ pub(super) enum Event {
     Malformed(Rank),
     Delivered(Rank),
     Faulted(Rank),
+    /// A port that the host watches is high.
+    Attention,
     Rest,
 }
 
@@ -147,6 +149,23 @@ impl Flat {
 
     pub(super) fn cycles(&self) -> Cycles {
         Cycles(self.model.cycles() - self.start)
+    }
+
+    /// Makes these the ports that give [`Event::Attention`].
+    pub(super) fn attend(&mut self, ports: &[Port]) {
+        for (_, old) in self
+            .flags
+            .extract_if(.., |(event, _)| *event == Event::Attention)
+        {
+            self.watched.retain(|&port| port != old);
+        }
+        self.flags
+            .extend(ports.iter().map(|&port| (Event::Attention, port)));
+        self.watched.extend(ports);
+    }
+
+    pub(super) fn model(&mut self) -> &mut Model {
+        &mut self.model
     }
 
     /// Runs to the first cycle that has events, or to the later time `until`, and appends that

@@ -8,7 +8,7 @@ use rankwire_protocol::Rank;
 use super::flat::{Event, Flat};
 use super::lines::Lines;
 use super::{Console, Cycles, Ending, Engine, Error, Fault, Stream, Tile, engine};
-use crate::verilated::{Halt, Library, Model};
+use crate::verilated::{Halt, Library, Model, Port};
 
 /// Once the last processor has exited, users' kernels get this long to come to rest. They may yet
 /// find fault with what it sent.
@@ -27,6 +27,8 @@ pub struct Simulation {
     exits: Vec<Option<(u8, Cycles)>>,
     running: usize,
     has_kernels: bool,
+    /// Host code takes part, so that neither rest nor the last exit ends the run.
+    held: bool,
     /// When the run is finished, at rest or not.
     deadline: Option<Cycles>,
     /// The assertion that halted the model.
@@ -47,6 +49,7 @@ impl Simulation {
                 .filter(|tile| matches!(tile, Tile::Processor { .. }))
                 .count(),
             has_kernels: tiles.iter().any(|tile| matches!(tile, Tile::Kernel { .. })),
+            held: false,
             deadline: None,
             assertion: None,
             ending: None,
@@ -60,13 +63,15 @@ impl Simulation {
         console: &mut dyn Console,
     ) -> Result<Option<Ending>, Error> {
         let mut events = Vec::new();
-        while self.ending.is_none() && self.cycles() < until {
+        let mut yields = false;
+        while self.ending.is_none() && self.cycles() < until && !yields {
             let until = self.deadline.map_or(until, |deadline| deadline.min(until));
             match self.system.advance(until, &mut events) {
                 Ok(()) => self.display(console),
                 Err(halt) => self.ending = Some(self.halted(halt, console)?),
             }
             for event in events.drain(..) {
+                yields |= matches!(event, Event::Rest | Event::Attention);
                 let ending = self.handle(event, console)?;
                 self.ending = self.ending.or(ending);
             }
@@ -76,6 +81,28 @@ impl Simulation {
         }
         self.system.check_waves()?;
         Ok(self.ending)
+    }
+
+    /// Lets host code take part. Until [`release`](Self::release), only a failure ends the run, and
+    /// [`advance`](Self::advance) returns early when all is at rest or one of `ports` is high.
+    pub fn hold(&mut self, ports: &[Port]) {
+        self.held = true;
+        self.system.attend(ports);
+    }
+
+    /// The host has done.
+    pub fn release(&mut self) {
+        self.held = false;
+        self.system.attend(&[]);
+        if self.running == 0 {
+            self.deadline = Some(Cycles(self.cycles().0 + GRACE.0));
+        }
+    }
+
+    /// The model, for its ports that the simulation leaves alone: those of external ranks, and
+    /// those that kernels pass to the top level.
+    pub fn model(&mut self) -> &mut Model {
+        self.system.model()
     }
 
     /// Passes on every unfinished line, and completes the waves. Call it when the run is over, for
@@ -170,7 +197,7 @@ impl Simulation {
                 self.running -= 1;
                 self.close_lines(rank, console)?;
                 match status {
-                    0 if self.running > 0 => None,
+                    0 if self.running > 0 || self.held => None,
                     0 if self.has_kernels => {
                         self.deadline = Some(Cycles(self.cycles().0 + GRACE.0));
                         None
@@ -185,6 +212,8 @@ impl Simulation {
             }
             Event::Faulted(rank) => Some(Ending::Failed(rank)),
             Event::Malformed(rank) => Some(Ending::Malformed(rank)),
+            Event::Attention => None,
+            Event::Rest if self.held => None,
             Event::Rest if self.running == 0 => Some(Ending::Finished),
             Event::Rest => Some(Ending::Deadlock),
         })

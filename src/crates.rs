@@ -1,0 +1,80 @@
+//! Copies of rankwire's own crates, for users' Cargo packages to depend on without a checkout or a
+//! registry that has them.
+
+use toml::{Table, Value};
+
+/// The versions that rankwire was built with, and that Cargo has therefore fetched already.
+pub(crate) const LOCK: &str = include_str!("../Cargo.lock");
+
+/// Each file's path and text.
+pub(crate) type Files = Vec<(String, String)>;
+
+/// The folder `protocol`, which the other two need beside them.
+pub(crate) fn protocol() -> Files {
+    package(
+        "protocol",
+        Table::new(),
+        rankwire_protocol::SOURCES.iter().copied(),
+    )
+}
+
+/// The folder `firmware`.
+pub(crate) fn firmware() -> Files {
+    package(
+        "firmware",
+        on_protocol(Table::new()),
+        rankwire_firmware::SOURCES.iter().copied(),
+    )
+}
+
+/// The folder `hdl`.
+pub(crate) fn hdl() -> Files {
+    let mut manifest: Table = rankwire_hdl::MANIFEST.parse().expect("Cargo has read it");
+    let dependencies = manifest
+        .remove("dependencies")
+        .and_then(|table| table.try_into().ok());
+    let (mut sources, mut folders) = (Vec::new(), vec![&rankwire_hdl::SOURCES]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        sources.extend(
+            folder
+                .files()
+                .filter_map(|file| file.path().to_str().zip(file.contents_utf8())),
+        );
+    }
+    sources.sort();
+    package(
+        "hdl",
+        on_protocol(dependencies.unwrap_or_default()),
+        sources,
+    )
+}
+
+fn on_protocol(mut dependencies: Table) -> Table {
+    dependencies.insert(
+        "rankwire-protocol".into(),
+        Value::Table(toml::toml! { path = "../protocol" }),
+    );
+    dependencies
+}
+
+fn package<'a>(
+    folder: &str,
+    dependencies: Table,
+    sources: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Files {
+    let (name, version) = (format!("rankwire-{folder}"), env!("CARGO_PKG_VERSION"));
+    let manifest = toml::toml! {
+        dependencies = dependencies
+
+        [package]
+        name = name
+        version = version
+        edition = "2024"
+    };
+    let sources = sources.into_iter();
+    let sources = sources.map(|(path, text)| (format!("{folder}/src/{path}"), text.to_owned()));
+    sources
+        .chain([(format!("{folder}/Cargo.toml"), manifest.to_string())])
+        .collect()
+}
