@@ -209,9 +209,7 @@ impl Socket {
             let wanted = mapped.cloned().or(stemmed).unwrap_or_else(|| signal.name());
             // A port that the description names for another use is not found by its name alone.
             let is_open = |name: &String| {
-                mapped.is_some()
-                    || !kernel.ties.contains_key(name)
-                        && kernel.ports.values().all(|taken| taken != name)
+                mapped.is_some() || kernel.ports.values().all(|taken| taken != name)
             };
             let exact = free.iter().position(|port| port.name == wanted);
             let found = exact.or_else(|| {
@@ -231,7 +229,10 @@ impl Socket {
                         shape(signal.direction, signal.width),
                     ));
                 }
-                None if mapped.is_some() || signal.need == Need::Required => {
+                // An empty name says that the kernel has no such signal.
+                None if mapped.is_some_and(|name| !name.is_empty())
+                    || signal.need == Need::Required =>
+                {
                     missing.push((signal.clone(), wanted));
                 }
                 _ => {}

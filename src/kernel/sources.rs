@@ -219,7 +219,7 @@ impl Sources {
     }
 
     /// Puts the user's own paths into what a tool said of the tree.
-    pub(crate) fn restore(&self, message: &str) -> String {
+    pub(super) fn restore(&self, message: &str) -> String {
         let here = std::env::current_dir().unwrap_or_default();
         self.origins
             .iter()
@@ -284,6 +284,15 @@ impl<'a> Found<'a> {
         let mut verilator = VERILATOR.find()?.command();
         // It would seek included files in the working folder too.
         verilator.current_dir(&self.includes[0]);
+        // It would expand `$HOME` in a path, but leaves a variable that is not set.
+        for path in self.list.iter().chain(&self.includes) {
+            for rest in path.to_string_lossy().split('$').skip(1) {
+                let mut words = rest
+                    .trim_start_matches(['(', '{'])
+                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                verilator.env_remove(words.next().unwrap_or_default());
+            }
+        }
         verilator.args(["-E", "-Wno-fatal"]).args(mode);
         verilator.args(
             self.module

@@ -3,7 +3,7 @@
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim::{Ending, Simulation};
 
-use super::{Cycles, Error, Fault, Outcome, Place, Ram, RankReport, Report, State, System, Waits};
+use super::{Cycles, Error, Outcome, Place, Ram, RankReport, Report, State, System, Waits};
 use crate::firmware::{Direction, Program};
 use crate::plan::{Engine, Pattern, Tile, VectorAdder};
 use crate::prose::listed;
@@ -33,7 +33,7 @@ pub(super) fn report(
             Tile::VectorAdder(adder) => (adder_state(adder, simulation, rank), None),
             Tile::Engine(engine) => {
                 let stuck = !matches!(ending, Some(Ending::Finished | Ending::Failed(_)));
-                (engine_state(system, engine, simulation, rank, stuck), None)
+                (engine_state(engine, simulation, rank, stuck), None)
             }
         };
         let malformed = ending == Some(Ending::Malformed(rank));
@@ -101,20 +101,10 @@ fn adder_state(adder: &VectorAdder, simulation: &Simulation, rank: Rank) -> Stat
 }
 
 /// Between messages, what an engine waits for is of interest only if the run is `stuck`.
-fn engine_state(
-    system: &System,
-    engine: &Engine,
-    simulation: &Simulation,
-    rank: Rank,
-    stuck: bool,
-) -> State {
+fn engine_state(engine: &Engine, simulation: &Simulation, rank: Rank, stuck: bool) -> State {
     let seen = simulation.engine(rank);
-    match seen.fault {
-        Some(Fault::Assertion(words)) => {
-            return State::Faulted(Fault::Assertion(system.restore(&words)));
-        }
-        Some(fault) => return State::Faulted(fault),
-        None => {}
+    if let Some(fault) = seen.fault {
+        return State::Faulted(fault);
     }
     let mut waits = Waits::default();
     for (input, fixed) in engine.inputs.iter().enumerate() {

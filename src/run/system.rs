@@ -168,11 +168,6 @@ impl System {
         Ok(Simulation::new(&self.library, &tiles, waves)?)
     }
 
-    /// Puts the user's own paths into what the model said.
-    pub(super) fn restore(&self, message: &str) -> String {
-        self.sources.restore(message)
-    }
-
     pub(super) fn program(&self, rank: Rank) -> Option<&Program> {
         self.programs.program(rank)
     }

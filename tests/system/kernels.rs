@@ -49,7 +49,7 @@ fn a_missing_or_misshapen_port_is_named() {
         ("input rst", "input rst, output outputs_0_tvalid", "add to `outputs`"),
         ("input rst", "input rst, input [7:0] taps [2]", "`taps` is an unpacked array"),
         ("input rst", "input rst, input \\a+b ", "`a+b` is no plain identifier"),
-        ("input rst", "input rst,,", "k.v:1:"),
+        ("input rst", "input rst;", "k.v:1:"),
     ];
     for (from, to, phrase) in cases {
         let project = project(&PORTS.replace(from, to), "inputs = [0]");
@@ -102,6 +102,16 @@ fn a_description_that_does_not_fit_its_kernel_is_refused_with_the_cause() {
         .write("system.toml", description)
         .write("k.v", "`include \"gone.vh\"\n");
     assert_refused(&project, &["gone.vh"]);
+}
+
+#[test]
+fn a_port_that_only_has_the_name_of_a_signal_can_be_passed_on() {
+    let project = project(
+        &format!("{PORTS}, output [7:0] error"),
+        "inputs = [0]\nports.error = ''",
+    );
+    let summary = project.rankwire(&["check", "system.toml"]).ok();
+    assert!(summary.contains("to the top level: error"), "{summary}");
 }
 
 #[test]

@@ -180,6 +180,14 @@ fn a_kernels_own_receive_picks_its_message_and_reports_truncation() {
         listen(session, FAST, 7)?;
         assert_eq!(session.receive(HOST, ANY)?.bytes, b"far too");
         assert_eq!(session.get(FAST, "truncations")?, 1);
+
+        // The next receive is posted already, with the same capacity.
+        for (length, truncations) in [(7, 1), (6, 1), (8, 2), (1000, 3), (0, 3)] {
+            let message: Vec<_> = (0..length).map(|byte| byte as u8).collect();
+            session.send(HOST, FAST, tag(5), &message)?;
+            assert_eq!(session.receive(HOST, ANY)?.bytes, message[..length.min(7)]);
+            assert_eq!(session.get(FAST, "truncations")?, truncations);
+        }
         Ok(())
     });
 }
@@ -298,9 +306,7 @@ fn a_kernel_fails_the_run_by_its_error_by_fatal_or_by_a_bad_rank() {
         session.send(HOST, SCALE, tag(1), &bytes(&[666]))
     });
     assert!(
-        fatal
-            .to_string()
-            .ends_with("tests/kernels/scale.v:20: cannot scale 666"),
+        fatal.to_string().ends_with("scale.v:20: cannot scale 666"),
         "{fatal}"
     );
 

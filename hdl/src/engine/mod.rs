@@ -5,6 +5,7 @@
 
 mod fittings;
 mod inlet;
+mod joiner;
 mod ledger;
 mod message;
 mod pair;

@@ -5,6 +5,7 @@
 //! holds up no other.
 
 use super::inlet::Inlet;
+use super::joiner::Joiner;
 use super::ledger::Ledger;
 use super::turns::Turns;
 use super::{MessageOut, ReceiveIn, ReceiveStatus};
@@ -16,7 +17,7 @@ use crate::prelude::*;
 pub(super) struct Receiver {
     pub(super) clock: Signal<In, Domain>,
     pub(super) peers: Vec<Signal<In, Bits<10>>>,
-    /// These two and `ledgers` are empty unless it is steered.
+    /// These two, `ledgers` and `joiners` are empty unless it is steered.
     pub(super) receives: Vec<ReceiveIn>,
     pub(super) statuses: Vec<ReceiveStatus>,
     pub(super) command: ReceiveCommandOut,
@@ -31,6 +32,7 @@ pub(super) struct Receiver {
     pub(super) at_rest: Signal<Out, Bit>,
     inlets: Vec<Inlet>,
     ledgers: Vec<Ledger>,
+    joiners: Vec<Joiner>,
     turns: Turns,
     arbiter: Arbiter,
     vacant: Signal<Local, Bits<32>>,
@@ -45,6 +47,7 @@ impl Receiver {
         Self {
             receives: vec![ReceiveIn::default(); steered],
             statuses: vec![ReceiveStatus::default(); steered],
+            joiners: (0..steered).map(|_| Joiner::default()).collect(),
             ledgers: (0..steered).map(|_| Ledger::default()).collect(),
             peers: vec![Signal::default(); inputs],
             messages: vec![MessageOut::default(); inputs],
@@ -133,6 +136,15 @@ impl Logic for Receiver {
                 self.command.any_tag.next = self.receives[k].any_tag.val();
                 self.command.capacity.next = self.receives[k].capacity.val();
             }
+            self.joiners[k].clock.next = self.clock.val();
+            self.joiners[k].arrives.next =
+                self.data.tvalid.val() && self.data.tid.val() == self.lanes[k].val();
+            self.joiners[k].tdata.next = self.data.tdata.val();
+            self.joiners[k].tkeep.next = self.data.tkeep.val();
+            self.joiners[k].tlast.next = self.data.tlast.val();
+            self.inlets[k].write.next = self.joiners[k].write.val();
+            self.inlets[k].tdata.next = self.joiners[k].joined_tdata.val();
+            self.inlets[k].tkeep.next = self.joiners[k].joined_tkeep.val();
             self.ledgers[k].clock.next = self.clock.val();
             self.ledgers[k].vacant.next = self.inlets[k].vacant.val();
             self.ledgers[k].post.next = self.turns.starts.val().get_bit(k);
