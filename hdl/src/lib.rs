@@ -21,7 +21,6 @@ pub mod timer;
 pub mod verilog;
 mod word_port;
 
-
 /// This crate's `src` folder, from which users' kernels are built without a checkout.
 pub static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src");
 
