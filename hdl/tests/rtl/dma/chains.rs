@@ -141,7 +141,8 @@ fn a_stride_of_either_sign_repeats_until_the_message_is_covered() {
 fn a_chain_that_loops_or_makes_no_sense_fails_at_the_bad_piece_and_fails_alone() {
     const SECOND: u32 = CHAIN + 16;
     // Each spoils the second of three pieces, and says how many stay usable.
-    let flaws: [(fn(&mut Piece), usize); 14] = [
+    type Flaw = (fn(&mut Piece), usize);
+    let flaws: [Flaw; 14] = [
         (|piece| piece.link = CHAIN, 1),
         (|piece| piece.link = SECOND, 1),
         (|piece| (piece.link, piece.size) = (CHAIN, 0), 1),
