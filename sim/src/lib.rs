@@ -2,5 +2,6 @@
 
 pub mod cache;
 pub mod cosim;
+pub mod monitor;
 pub mod tools;
 pub mod verilated;
