@@ -27,6 +27,9 @@
 //! | receive, probe | [`Source`], [`Status`] |
 //! | do both at once | [`send_receive_into`] |
 //! | compute meanwhile | [`scope`], [`Request`] |
+//! | start without a request | [`Process::send_copy`], [`Source::receive_detached`], [`fence`] |
+//! | start many in one call, once or often | [`coalesce`], [`Prepared`] |
+//! | send or receive in pieces | [`Gather`], [`Scatter`] |
 //! | write or read another rank's memory | [`rma`] |
 #![no_std]
 
@@ -41,12 +44,16 @@ mod progress;
 mod runtime;
 mod tile;
 
-pub use mpi::buffer::{Buffer, BufferMut, Equivalence};
+pub use mpi::buffer::{Buffer, BufferMut, Equivalence, Incoming, Outgoing};
 pub use mpi::communicator::{Communicator, processors, world};
 pub use mpi::destination::Process;
+pub use mpi::detached::{FenceError, fence};
 pub use mpi::exchange::{
     send_receive, send_receive_into, send_receive_into_with_tags, send_receive_with_tags,
 };
+pub use mpi::list::{Item, Prepared, coalesce};
+pub use mpi::mailbox::Mailbox;
+pub use mpi::pieces::{Gather, Scatter};
 pub use mpi::request::{Request, Scope, scope, wait_all, wait_any};
 pub use mpi::rma;
 pub use mpi::source::Source;
@@ -64,9 +71,10 @@ pub mod prelude {
     pub use alloc::{format, vec};
 
     pub use crate::{
-        Communicator, Equivalence, Process, Rank, Request, Source, Status, Tag, args, cycles,
-        entry, exit, processors, scope, send_receive, send_receive_into,
-        send_receive_into_with_tags, send_receive_with_tags, wait_all, wait_any, world,
+        Communicator, Equivalence, Gather, Item, Mailbox, Prepared, Process, Rank, Request,
+        Scatter, Source, Status, Tag, args, coalesce, cycles, entry, exit, fence, processors,
+        scope, send_receive, send_receive_into, send_receive_into_with_tags,
+        send_receive_with_tags, wait_all, wait_any, world,
     };
     // Elsewhere, as in documentation tests, they would clash with those of `std`.
     #[cfg(target_os = "none")]
@@ -96,8 +104,12 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "mpi/buffer.rs",
     "mpi/communicator.rs",
     "mpi/destination.rs",
+    "mpi/detached.rs",
     "mpi/exchange.rs",
+    "mpi/list.rs",
+    "mpi/mailbox.rs",
     "mpi/mod.rs",
+    "mpi/pieces.rs",
     "mpi/request.rs",
     "mpi/rma/access.rs",
     "mpi/rma/error.rs",
@@ -107,10 +119,16 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "mpi/source.rs",
     "mpi/status.rs",
     "progress/blocking.rs",
+    "progress/chain.rs",
+    "progress/completions.rs",
+    "progress/detached.rs",
+    "progress/handlers.rs",
     "progress/lanes.rs",
     "progress/mod.rs",
     "progress/pattern.rs",
+    "progress/quiet.rs",
     "progress/receives.rs",
+    "progress/replay.rs",
     "progress/sends.rs",
     "progress/transfer.rs",
     "progress/unexpected.rs",

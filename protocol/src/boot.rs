@@ -57,7 +57,7 @@ pub struct Record {
     pub address: u32,
     /// The [`Call`] in which the program is blocked, or zero.
     pub call: u32,
-    /// The `head` word of the request that it waits for.
+    /// The `head` word of the request that it waits for; `QUIET` alone for all the ring's sends.
     pub head: u32,
     /// That request's `key` word.
     pub key: u32,
@@ -93,12 +93,14 @@ pub enum Call {
     Put,
     /// A wait for a get.
     Get,
+    /// A fence, which waits for detached sends and receives.
+    Fence,
     /// The end of the program, which waits for its sends.
     Exit,
 }
 
 impl Call {
-    const NAMES: [(Self, &str); 12] = [
+    const NAMES: [(Self, &str); 13] = [
         (Self::Send, "send"),
         (Self::SynchronousSend, "synchronous_send"),
         (Self::Receive, "receive"),
@@ -110,6 +112,7 @@ impl Call {
         (Self::Barrier, "barrier"),
         (Self::Put, "put"),
         (Self::Get, "get"),
+        (Self::Fence, "fence"),
         (Self::Exit, "exit"),
     ];
 

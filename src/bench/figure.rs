@@ -15,6 +15,9 @@ pub struct Figure {
     /// What it is meant to be, if it is held to anything.
     #[serde(skip)]
     pub target: Option<Target>,
+    /// What the paper that it reproduces gives, if there is one.
+    #[serde(skip)]
+    pub published: Option<f64>,
 }
 
 impl Figure {
@@ -24,6 +27,7 @@ impl Figure {
             value,
             unit,
             target: None,
+            published: None,
         }
     }
 
@@ -81,12 +85,13 @@ impl fmt::Display for Table<'_> {
                     true => format!("{target:13}  met"),
                     false => format!("{target:13}  MISSED"),
                 });
+            let paper = figure.published.map(|value| format!("the paper: {value}"));
             let value = format!("{:.decimals$}", figure.value);
             row(
                 figure.name,
                 &value,
                 figure.unit,
-                &target.unwrap_or_default(),
+                &target.or(paper).unwrap_or_default(),
             )?;
         }
         Ok(())

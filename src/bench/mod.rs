@@ -4,6 +4,7 @@
 
 mod figure;
 mod latency;
+mod rbm;
 mod speed;
 mod workloads;
 
@@ -54,7 +55,12 @@ impl Group {
                 workloads::cpi,
                 speed::measure,
             ],
-            Self::Issue => &[workloads::put],
+            Self::Issue => &[
+                rbm::measure,
+                workloads::chain,
+                workloads::put,
+                workloads::overlap,
+            ],
         };
         for part in parts {
             figures.extend(part(&mut bench)?);

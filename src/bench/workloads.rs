@@ -1,8 +1,11 @@
 //! The figures that firmware measures. Each program checks its data, and prints readings of the
 //! system's one clock as lines of a name and a number.
 
+use rankwire_protocol::Rank;
+
 use super::Target::{AtLeast, AtMost};
 use super::{Bench, Error, Figure, Step};
+use crate::Plan;
 use crate::run::{Cycles, Embedded, Options, Outcome, Report, System, Transcript};
 
 /// The 32-bit words of every message and vector: 64 KiB.
@@ -35,6 +38,18 @@ const PUT: Workload = Workload {
     subject: "put and get",
     program: include_str!("programs/put.rs"),
     keys: "rma = true",
+    ..DMA
+};
+
+const CHAIN: Workload = Workload {
+    subject: "a chain",
+    program: include_str!("programs/chain.rs"),
+    ..DMA
+};
+
+const OVERLAP: Workload = Workload {
+    subject: "a loop beside the DMA",
+    program: include_str!("programs/overlap.rs"),
     ..DMA
 };
 
@@ -82,22 +97,7 @@ impl Workload {
             description: &description,
             program: self.program,
         };
-        let options = Options {
-            arguments: self
-                .arguments
-                .iter()
-                .map(|&argument| argument.into())
-                .collect(),
-            max_cycles: Some(LIMIT),
-            waves: None,
-        };
-        let progress = |step| (bench.progress)(Step::Building(step));
-        Ok(System::build(
-            embedded.plan(bench.cache)?,
-            options,
-            bench.cache,
-            progress,
-        )?)
+        system(embedded.plan(bench.cache)?, self.arguments, bench)
     }
 
     fn run(&self, bench: &mut Bench) -> Result<Readings, Error> {
@@ -106,9 +106,20 @@ impl Workload {
     }
 }
 
+pub(super) fn system(plan: Plan, arguments: &[&str], bench: &mut Bench) -> Result<System, Error> {
+    let options = Options {
+        arguments: arguments.iter().map(|&argument| argument.into()).collect(),
+        max_cycles: Some(LIMIT),
+        waves: None,
+    };
+    let progress = |step| (bench.progress)(Step::Building(step));
+    Ok(System::build(plan, options, bench.cache, progress)?)
+}
+
 /// What a workload printed, having found its data right.
 pub(super) struct Readings {
-    text: String,
+    pub(super) text: String,
+    pub(super) deliveries: Vec<(Rank, Cycles)>,
     pub(super) report: Report,
 }
 
@@ -121,7 +132,11 @@ impl Readings {
             return Err(Error::Wrong(format!("\n{said}{report}")));
         }
         let text = String::from_utf8_lossy(&transcript.stdout).into_owned();
-        Ok(Self { text, report })
+        Ok(Self {
+            text,
+            deliveries: transcript.deliveries,
+            report,
+        })
     }
 
     /// From the earliest reading called `NAME_start`, on any rank, to the latest `NAME_end`.
@@ -157,6 +172,20 @@ pub(super) fn put(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let put = readings.efficiency("put_efficiency", "put")?;
     let get = readings.efficiency("get_efficiency", "get")?;
     Ok(vec![put.target(AtLeast(0.97)), get])
+}
+
+pub(super) fn chain(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
+    let figure = CHAIN.run(bench)?.efficiency("chain_efficiency", "chain")?;
+    Ok(vec![figure.target(AtLeast(0.90))])
+}
+
+pub(super) fn overlap(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
+    let readings = OVERLAP.run(bench)?;
+    let share = readings.span("alone")? / readings.span("beside")?;
+    Ok(vec![
+        Figure::new("overlap", share, "ratio").target(AtLeast(0.85)),
+        readings.efficiency("overlap_dma_efficiency", "send")?,
+    ])
 }
 
 pub(super) fn vector_add(bench: &mut Bench) -> Result<Vec<Figure>, Error> {

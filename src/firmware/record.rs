@@ -70,6 +70,7 @@ impl fmt::Display for Wait {
         match (self.call, self.direction) {
             (Call::Barrier, _) => f.write_str(&peer),
             (Call::Put | Call::Get, _) => write!(f, "{peer} to answer"),
+            (_, Direction::Send) if self.peer.is_none() => f.write_str("its sends to be received"),
             (_, Direction::Send) => write!(f, "{peer} to receive its message with {tag}"),
             (_, Direction::Receive) => write!(f, "a message from {peer} with {tag}"),
         }
@@ -100,7 +101,10 @@ impl Program {
             Operation::Send | Operation::Resume => Direction::Send,
             _ => Direction::Receive,
         };
-        let is_exact = |wildcard| direction == Direction::Send || record.head & wildcard == 0;
+        let is_exact = |wildcard| match direction {
+            Direction::Send => record.head != Descriptor::QUIET,
+            Direction::Receive => record.head & wildcard == 0,
+        };
         let key = Key::parse(record.key);
         let peer = Rank::from_bits(head::PEER.get(record.head));
         Some(Wait {

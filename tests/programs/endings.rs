@@ -42,6 +42,17 @@ fn main() -> Result<u8, &'static str> {
             me.immediate_send(scope, "abc");
             me.receive_vec::<u16>();
         }),
+        "unfenced truncation" => {
+            static ROOM: Mailbox<u16> = Mailbox::new(0);
+            me.receive_detached(&ROOM);
+            me.send_detached_with_tag("abc", 5);
+        }
+        "short stride" => _ = Gather::strided(&[0; 8], 3, 2),
+        "second start" => {
+            let mut list = Prepared::new([first.sending(&0)]);
+            list.start();
+            list.start();
+        }
         "full heap" => _ = black_box(vec![0_u8; 1 << 20]),
         // SAFETY: it is not, but the DMA refuses to write there.
         "receive into code" => _ = first.receive_into(unsafe { &mut *black_box(256 as *mut u32) }),
@@ -65,6 +76,14 @@ fn main() -> Result<u8, &'static str> {
         }
         "scope" => scope(|scope| _ = first.immediate_synchronous_send_with_tag(scope, &(), 6)),
         "barrier" => world.barrier(),
+        "fence" => {
+            first.send_detached(&[0_u8; 300]);
+            _ = fence();
+        }
+        "detached receive" => {
+            static ROOM: Mailbox<u16> = Mailbox::new(0);
+            first.receive_detached(&ROOM);
+        }
         "unsent" => exit_while_sending(0),
 
         fault => trap(fault),

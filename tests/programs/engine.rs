@@ -7,7 +7,7 @@ mod common;
 use common::compute;
 use rankwire_firmware::prelude::*;
 
-common::cases!(numbering, stalled_stream);
+common::cases!(numbering, stalled_stream, stalled_chains);
 
 const ADDER: Rank = 1;
 
@@ -59,5 +59,51 @@ fn stalled_stream(_: Communicator) {
                 .zip(&vector)
                 .all(|(sum, element)| *sum == 2 * element)
         );
+    }
+}
+
+/// As that, with chains. Rank 2's send must give up its lane too, so both go on from mid-chain.
+fn stalled_chains(_: Communicator) {
+    const LENGTH: usize = 1500;
+    let world = world();
+    let (me, adder) = (world.rank(), world.process_at_rank(ADDER));
+    if me > 2 {
+        return;
+    }
+    let other = world.process_at_rank(2 - me);
+    // Three values in every five are the vector's.
+    let spread: Vec<i32> = (0..LENGTH as i32 / 3 * 5).collect();
+    let blocks = || spread.chunks(5).map(|block| &block[..3]);
+    for strided in [false, true] {
+        let mut room = vec![-1; spread.len()];
+        let (vector, mut sum) = match strided {
+            true => (
+                Gather::strided(&spread, 3, 5),
+                Scatter::strided(&mut room, 3, 5),
+            ),
+            false => {
+                let places = room.chunks_mut(5).map(|block| &mut block[..3]);
+                (Gather::new(blocks()), Scatter::new(places))
+            }
+        };
+        let status = scope(|scope| {
+            let send = adder.immediate_send(scope, &vector);
+            if me == 0 {
+                for round in 0..3 {
+                    compute(20_000);
+                    other.synchronous_send(&round);
+                    assert_eq!(other.receive::<i32>().0, round);
+                }
+                return adder.receive_into(&mut sum);
+            }
+            let receive = adder.immediate_receive_into(scope, &mut sum);
+            (0..3).for_each(|_| other.synchronous_send(&other.receive::<i32>().0));
+            assert!(!receive.is_complete() && !send.is_complete());
+            receive.wait()
+        });
+        drop(sum);
+        assert_eq!(status.count::<i32>(), Some(LENGTH));
+        let expected = spread.iter().map(|at| if at % 5 < 3 { 2 * at } else { -1 });
+        assert!(room.into_iter().eq(expected));
     }
 }

@@ -39,6 +39,12 @@ fn the_issue_figures_lie_between_their_targets_and_what_the_wire_allows() {
     let figures: Vec<Figure> = serde_json::from_str(&json).unwrap();
     let values: BTreeMap<_, _> = figures.iter().map(|f| (&*f.name, f.value)).collect();
     for (name, range) in [
+        ("rbm_fire_and_forget", 12.0..=360.0),
+        ("rbm_coalesced", 12.0..=200.0),
+        ("rbm_replayed_delivery", 28.0..=200.0),
+        ("chain_efficiency", 0.90..=1.0),
+        ("overlap", 0.85..=1.0),
+        ("overlap_dma_efficiency", 0.97..=1.0),
         ("put_efficiency", 0.97..=1.0),
         ("get_efficiency", 0.97..=1.0),
     ] {

@@ -117,9 +117,29 @@ cases!("overflow", [Hardware::Cramped], "256KiB", {
     a_receive_that_comes_as_its_send_is_spilled_gets_it: "racing_wake",
 });
 
-cases!("engine", [Hardware::Cramped], "64KiB", {
+cases!("forms", EVERY, "256KiB", {
+    detached_sends_go_round_the_ring_without_a_fence: "laps",
+    detached_sends_never_wait_for_their_receiver: "unreceived",
+    detached_sends_that_flood_a_slow_rank_keep_their_order: "flood",
+    detached_receives_may_outnumber_the_lanes: "many_receives",
+    all_forms_of_send_keep_one_order: "mixed_sends",
+    all_forms_of_receive_keep_one_order: "mixed_receives",
+    a_fence_reports_a_truncation_once: "truncation",
+    detached_sends_and_forgotten_lists_outlast_exit: "outlasts_exit",
+    a_coalesced_list_may_have_any_length: "long_lists",
+    a_replayed_list_has_new_data_and_statuses_each_time: "replays",
+    a_list_and_a_fence_wait_only_for_their_own: "independent_lists",
+    a_chain_moves_exactly_its_pieces: "pieces",
+    a_stride_moves_exactly_its_blocks: "strides",
+    a_shared_chain_survives_refusals_and_spills: "crowded_chains",
+    handlers_run_by_interrupt_while_the_program_computes: "handlers",
+    a_handler_can_send_while_its_program_is_blocked: "answering_handler",
+});
+
+cases!("engine", [Hardware::Cramped], "256KiB", {
     processors_are_numbered_without_the_engines: "numbering",
     a_stalled_stream_lends_its_lane_and_loses_nothing: "stalled_stream",
+    chains_go_on_from_where_a_stalled_stream_left_them: "stalled_chains",
 });
 
 cases!("heap", [Hardware::Default], "64KiB", {
@@ -217,6 +237,8 @@ fn a_panic_gives_its_message_and_the_programs_line() {
             "with tag 5 was truncated to its buffer's 2 bytes",
         ),
         ("short value", "has 4 bytes, too few for a value of 8"),
+        ("short stride", "a stride of 2 is too short for blocks of 3"),
+        ("second start", "a list was started again before its `wait`"),
         ("ragged vector", "cannot make a vector of 2-byte values"),
     ] {
         let (state, Run { stderr, .. }) = end(&[ending]);
@@ -241,6 +263,16 @@ fn a_full_heap_or_a_receive_into_code_is_a_panic() {
             "{stderr}"
         );
     }
+}
+
+#[test]
+fn an_error_that_no_fence_reported_is_a_panic_at_exit() {
+    let (state, Run { stderr, .. }) = end(&["unfenced truncation"]);
+    let message = "truncated the message from rank 1 with tag 5 to 2 bytes";
+    assert!(
+        state == State::Panicked && stderr.contains(message),
+        "{stderr}"
+    );
 }
 
 fn trap(ending: &str) -> (Trap, Option<String>, String) {
@@ -319,6 +351,11 @@ fn a_blocked_rank_sleeps_and_says_what_it_waits_for() {
         (
             "scope",
             "in the end of a scope for rank 0 to receive its message with tag 6",
+        ),
+        ("fence", "in fence for its sends to be received"),
+        (
+            "detached receive",
+            "in exit for a message from rank 0 with any tag",
         ),
         ("barrier", "in barrier for rank 0"),
         (

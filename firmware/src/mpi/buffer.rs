@@ -58,6 +58,62 @@ pub trait BufferMut {
     fn room(&mut self) -> &mut [u8];
 }
 
+/// Where a message's bytes are, as a descriptor's address and size.
+#[derive(Clone, Copy, Debug)]
+#[allow(unreachable_pub, reason = "the sealed traits name it")]
+pub struct Span(pub(super) u32, pub(super) u32);
+
+impl Span {
+    pub(super) const EMPTY: Self = Self(0, 0);
+}
+
+/// Keeps other crates from making up spans.
+pub(super) mod sealed {
+    use super::Span;
+
+    pub trait Outgoing {
+        /// Stays readable for as long as `self` is borrowed.
+        fn span(&self) -> Span;
+    }
+
+    pub trait Incoming {
+        /// May be written with any bytes for as long as `self` is borrowed.
+        fn span_mut(&mut self) -> Span;
+    }
+}
+
+/// What a send takes: a [`Buffer`], a [`Gather`](crate::Gather) or a [`Mailbox`](crate::Mailbox).
+pub trait Outgoing: sealed::Outgoing {}
+
+impl<T: sealed::Outgoing + ?Sized> Outgoing for T {}
+
+/// What a receive fills: a [`BufferMut`] or a [`Scatter`](crate::Scatter).
+pub trait Incoming: sealed::Incoming {}
+
+impl<T: sealed::Incoming + ?Sized> Incoming for T {}
+
+impl<B: Buffer + ?Sized> sealed::Outgoing for B {
+    #[inline]
+    fn span(&self) -> Span {
+        let message = self.message();
+        Span(
+            message.as_ptr().expose_provenance() as u32,
+            message.len() as u32,
+        )
+    }
+}
+
+impl<B: BufferMut + ?Sized> sealed::Incoming for B {
+    #[inline]
+    fn span_mut(&mut self) -> Span {
+        let room = self.room();
+        Span(
+            room.as_mut_ptr().expose_provenance() as u32,
+            room.len() as u32,
+        )
+    }
+}
+
 impl<T: Equivalence> Buffer for [T] {
     fn message(&self) -> &[u8] {
         // SAFETY: a `T` has no padding, and cannot change while it is borrowed.

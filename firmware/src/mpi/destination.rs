@@ -7,7 +7,7 @@ use rankwire_protocol::boot::Call;
 use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Descriptor;
 
-use super::buffer::Buffer;
+use super::buffer::{Outgoing, Span};
 use super::communicator::Naming;
 use super::request::{Request, Scope};
 use super::source::Source;
@@ -47,11 +47,11 @@ impl Process {
 
     #[inline]
     #[track_caller]
-    pub(super) fn descriptor(&self, message: &[u8], tag: Tag, flags: u32) -> Descriptor {
+    pub(super) fn descriptor(&self, message: Span, tag: Tag, flags: u32) -> Descriptor {
         Descriptor {
             head: Descriptor::head(Operation::Send, self.in_world, 0) | flags,
-            address: message.as_ptr().expose_provenance() as u32,
-            size: message.len() as u32,
+            address: message.0,
+            size: message.1,
             key: self.naming.key(tag),
         }
     }
@@ -59,30 +59,30 @@ impl Process {
     /// Sends `buffer`, and returns once it may be changed. That can be before the message is
     /// received only if it is short and the receiver has a buffer free.
     #[inline]
-    pub fn send<B: Buffer + ?Sized>(&self, buffer: &B) {
+    pub fn send<B: Outgoing + ?Sized>(&self, buffer: &B) {
         self.send_with_tag(buffer, 0);
     }
 
     /// As [`send`](Self::send), with a tag.
     #[inline]
     #[track_caller]
-    pub fn send_with_tag<B: Buffer + ?Sized>(&self, buffer: &B, tag: Tag) {
-        self.send_in(Call::Send, buffer.message(), tag, 0);
+    pub fn send_with_tag<B: Outgoing + ?Sized>(&self, buffer: &B, tag: Tag) {
+        self.send_in(Call::Send, buffer.span(), tag, 0);
     }
 
     /// Sends `buffer`, and returns once a receive has matched it.
     #[inline]
-    pub fn synchronous_send<B: Buffer + ?Sized>(&self, buffer: &B) {
+    pub fn synchronous_send<B: Outgoing + ?Sized>(&self, buffer: &B) {
         self.synchronous_send_with_tag(buffer, 0);
     }
 
     /// As [`synchronous_send`](Self::synchronous_send), with a tag.
     #[inline]
     #[track_caller]
-    pub fn synchronous_send_with_tag<B: Buffer + ?Sized>(&self, buffer: &B, tag: Tag) {
+    pub fn synchronous_send_with_tag<B: Outgoing + ?Sized>(&self, buffer: &B, tag: Tag) {
         self.send_in(
             Call::SynchronousSend,
-            buffer.message(),
+            buffer.span(),
             tag,
             Descriptor::SYNCHRONOUS,
         );
@@ -90,7 +90,7 @@ impl Process {
 
     #[inline]
     #[track_caller]
-    fn send_in(&self, call: Call, message: &[u8], tag: Tag, flags: u32) {
+    fn send_in(&self, call: Call, message: Span, tag: Tag, flags: u32) {
         let Descriptor {
             head,
             address,
@@ -103,7 +103,7 @@ impl Process {
 
     /// Starts a [`send`](Self::send). `buffer` stays borrowed until `scope` ends.
     #[inline]
-    pub fn immediate_send<'scope, B: Buffer + ?Sized>(
+    pub fn immediate_send<'scope, B: Outgoing + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope B,
@@ -114,19 +114,19 @@ impl Process {
     /// As [`immediate_send`](Self::immediate_send), with a tag.
     #[inline]
     #[track_caller]
-    pub fn immediate_send_with_tag<'scope, B: Buffer + ?Sized>(
+    pub fn immediate_send_with_tag<'scope, B: Outgoing + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope B,
         tag: Tag,
     ) -> Request<'scope> {
-        self.start_in(scope, buffer.message(), tag, 0)
+        self.start_in(scope, buffer.span(), tag, 0)
     }
 
     /// Starts a [`synchronous_send`](Self::synchronous_send). `buffer` stays borrowed until `scope`
     /// ends.
     #[inline]
-    pub fn immediate_synchronous_send<'scope, B: Buffer + ?Sized>(
+    pub fn immediate_synchronous_send<'scope, B: Outgoing + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope B,
@@ -137,13 +137,13 @@ impl Process {
     /// As [`immediate_synchronous_send`](Self::immediate_synchronous_send), with a tag.
     #[inline]
     #[track_caller]
-    pub fn immediate_synchronous_send_with_tag<'scope, B: Buffer + ?Sized>(
+    pub fn immediate_synchronous_send_with_tag<'scope, B: Outgoing + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope B,
         tag: Tag,
     ) -> Request<'scope> {
-        self.start_in(scope, buffer.message(), tag, Descriptor::SYNCHRONOUS)
+        self.start_in(scope, buffer.span(), tag, Descriptor::SYNCHRONOUS)
     }
 
     #[inline]
@@ -151,7 +151,7 @@ impl Process {
     fn start_in<'scope>(
         &self,
         scope: &'scope Scope<'scope, '_>,
-        message: &'scope [u8],
+        message: Span,
         tag: Tag,
         flags: u32,
     ) -> Request<'scope> {

@@ -1,7 +1,7 @@
 //! A send and a receive at once, which cannot deadlock as one after the other can.
 
 use super::Tag;
-use super::buffer::{self, Buffer, BufferMut, Equivalence};
+use super::buffer::{self, Equivalence, Incoming, Outgoing, Span};
 use super::destination::Process;
 use super::source::Source;
 use super::status::{self, Status};
@@ -10,8 +10,8 @@ use crate::progress::blocking;
 #[inline]
 #[track_caller]
 fn exchange(
-    (message, destination, send_tag): (&[u8], &Process, Tag),
-    (room, source, receive_tag): (&mut [u8], &Source, Option<Tag>),
+    (message, destination, send_tag): (Span, &Process, Tag),
+    (room, source, receive_tag): (Span, &Source, Option<Tag>),
 ) -> Status {
     let send = destination.descriptor(message, send_tag, 0);
     let receive = source.descriptor(room, receive_tag);
@@ -23,22 +23,22 @@ fn exchange(
 /// Sends `message` with tag 0 while it receives into `buffer` with any tag.
 #[inline]
 #[track_caller]
-pub fn send_receive_into<M: Buffer + ?Sized, B: BufferMut + ?Sized>(
+pub fn send_receive_into<M: Outgoing + ?Sized, B: Incoming + ?Sized>(
     message: &M,
     destination: &Process,
     buffer: &mut B,
     source: &Source,
 ) -> Status {
     exchange(
-        (message.message(), destination, 0),
-        (buffer.room(), source, None),
+        (message.span(), destination, 0),
+        (buffer.span_mut(), source, None),
     )
 }
 
 /// As [`send_receive_into`], with a tag for each half.
 #[inline]
 #[track_caller]
-pub fn send_receive_into_with_tags<M: Buffer + ?Sized, B: BufferMut + ?Sized>(
+pub fn send_receive_into_with_tags<M: Outgoing + ?Sized, B: Incoming + ?Sized>(
     message: &M,
     destination: &Process,
     send_tag: Tag,
@@ -46,14 +46,14 @@ pub fn send_receive_into_with_tags<M: Buffer + ?Sized, B: BufferMut + ?Sized>(
     source: &Source,
     receive_tag: Tag,
 ) -> Status {
-    let outgoing = (message.message(), destination, send_tag);
-    exchange(outgoing, (buffer.room(), source, Some(receive_tag)))
+    let outgoing = (message.span(), destination, send_tag);
+    exchange(outgoing, (buffer.span_mut(), source, Some(receive_tag)))
 }
 
 /// Sends `message` with tag 0 while it [receives](Source::receive) one `T` with any tag.
 #[inline]
 #[track_caller]
-pub fn send_receive<M: Buffer + ?Sized, T: Equivalence>(
+pub fn send_receive<M: Outgoing + ?Sized, T: Equivalence>(
     message: &M,
     destination: &Process,
     source: &Source,
@@ -67,7 +67,7 @@ pub fn send_receive<M: Buffer + ?Sized, T: Equivalence>(
 /// As [`send_receive`], with a tag for each half.
 #[inline]
 #[track_caller]
-pub fn send_receive_with_tags<M: Buffer + ?Sized, T: Equivalence>(
+pub fn send_receive_with_tags<M: Outgoing + ?Sized, T: Equivalence>(
     message: &M,
     destination: &Process,
     send_tag: Tag,

@@ -3,7 +3,11 @@
 pub(crate) mod buffer;
 pub(crate) mod communicator;
 pub(crate) mod destination;
+pub(crate) mod detached;
 pub(crate) mod exchange;
+pub(crate) mod list;
+pub(crate) mod mailbox;
+pub(crate) mod pieces;
 pub(crate) mod request;
 pub mod rma;
 pub(crate) mod source;

@@ -1,5 +1,6 @@
 //! Sends and receives that go on while the program does.
 
+use alloc::boxed::Box;
 use core::fmt;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
@@ -9,7 +10,7 @@ use rankwire_protocol::boot::Call;
 use super::communicator::Naming;
 use super::status::{self, Status};
 use crate::collections::List;
-use crate::progress::{self, Ending, SCOPED, Transfer};
+use crate::progress::{self, Ending, SCOPED, Transfer, handlers};
 
 /// Runs `body`, in which requests can start, and then waits for all that are left.
 ///
@@ -154,6 +155,59 @@ impl<'scope, B: ?Sized> Request<'scope, B> {
     #[inline]
     pub fn is_complete(&self) -> bool {
         progress::test(self.transfer)
+    }
+
+    /// Has `handler` called with the buffer and the status as soon as the request is complete: by
+    /// interrupt while the program computes, or from within whichever call it is in. The scope
+    /// waits for both.
+    ///
+    /// Handlers run one at a time, with interrupts disabled, so keep them short. One may set an
+    /// atomic or a [`Mailbox`](crate::Mailbox), and start detached sends.
+    ///
+    /// ```no_run
+    /// # use rankwire_firmware::prelude::*;
+    /// use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    ///
+    /// let (mut order, stop) = (0, AtomicBool::new(false));
+    /// scope(|scope| {
+    ///     let request = world().any_process().immediate_receive_into(scope, &mut order);
+    ///     request.on_complete(|order, _| stop.store(*order == 9, Relaxed));
+    ///     while !stop.load(Relaxed) { /* compute */ }
+    /// });
+    /// ```
+    ///
+    /// A handler cannot share a plain `Cell` with the code that it interrupts:
+    ///
+    /// ```compile_fail,E0277
+    /// # use rankwire_firmware::prelude::*;
+    /// let sent = core::cell::Cell::new(false);
+    /// scope(|scope| {
+    ///     let request = world().this_process().immediate_send(scope, &1);
+    ///     request.on_complete(|_, _| sent.set(true));
+    /// });
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a handler calls it.
+    #[track_caller]
+    pub fn on_complete(self, handler: impl FnOnce(&'scope mut B, Status) + Send + 'scope)
+    where
+        B: Send,
+    {
+        let Self {
+            transfer,
+            naming,
+            mut buffer,
+            ..
+        } = self;
+        let handler = Box::new(move || {
+            let ending = status::checked(progress::ending(transfer), transfer.may_truncate.get());
+            // SAFETY: the transfer is done, which leaves the borrow to the handler alone.
+            handler(unsafe { buffer.as_mut() }, Status::new(naming, ending));
+        });
+        // SAFETY: only the scope is left to conclude the transfer, and it waits first.
+        unsafe { handlers::add(transfer, handler) };
     }
 
     /// The request without its buffer's type, so that it can share an array with sends.

@@ -9,7 +9,8 @@ use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Descriptor;
 
 use super::Tag;
-use super::buffer::{self, BufferMut, Equivalence};
+use super::buffer::sealed::Incoming as _;
+use super::buffer::{self, Equivalence, Incoming, Span};
 use super::communicator::Naming;
 use super::request::{Request, Scope};
 use super::status::{self, Status};
@@ -52,11 +53,11 @@ impl Source {
 
     #[inline]
     #[track_caller]
-    pub(super) fn descriptor(&self, room: &mut [u8], tag: Option<Tag>) -> Descriptor {
+    pub(super) fn descriptor(&self, room: Span, tag: Option<Tag>) -> Descriptor {
         Descriptor {
             head: self.head | tag.map_or(Descriptor::ANY_TAG, |_| 0),
-            address: room.as_mut_ptr().expose_provenance() as u32,
-            size: room.len() as u32,
+            address: room.0,
+            size: room.1,
             key: self.naming.key(tag.unwrap_or(0)),
         }
     }
@@ -64,20 +65,20 @@ impl Source {
     /// Waits for a message, and puts it at the start of `buffer`.
     #[inline]
     #[track_caller]
-    pub fn receive_into<B: BufferMut + ?Sized>(&self, buffer: &mut B) -> Status {
-        self.receive_bytes(buffer.room(), None)
+    pub fn receive_into<B: Incoming + ?Sized>(&self, buffer: &mut B) -> Status {
+        self.receive_bytes(buffer.span_mut(), None)
     }
 
     /// As [`receive_into`](Self::receive_into), for one tag.
     #[inline]
     #[track_caller]
-    pub fn receive_into_with_tag<B: BufferMut + ?Sized>(&self, buffer: &mut B, tag: Tag) -> Status {
-        self.receive_bytes(buffer.room(), Some(tag))
+    pub fn receive_into_with_tag<B: Incoming + ?Sized>(&self, buffer: &mut B, tag: Tag) -> Status {
+        self.receive_bytes(buffer.span_mut(), Some(tag))
     }
 
     #[inline]
     #[track_caller]
-    fn receive_bytes(&self, room: &mut [u8], tag: Option<Tag>) -> Status {
+    fn receive_bytes(&self, room: Span, tag: Option<Tag>) -> Status {
         let Descriptor {
             head,
             address,
@@ -111,7 +112,7 @@ impl Source {
     #[track_caller]
     fn receive_value<T: Equivalence>(&self, tag: Option<Tag>) -> (T, Status) {
         let mut value = buffer::zeroed::<T>();
-        let status = self.receive_bytes(value.room(), tag);
+        let status = self.receive_bytes(value.span_mut(), tag);
         status.expect_one::<T>();
         (value, status)
     }
@@ -150,7 +151,7 @@ impl Source {
     /// Starts a [`receive_into`](Self::receive_into). `buffer` stays borrowed until `scope` ends,
     /// or [`Request::wait_for_data`] gives it back.
     #[inline]
-    pub fn immediate_receive_into<'scope, B: BufferMut + ?Sized>(
+    pub fn immediate_receive_into<'scope, B: Incoming + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope mut B,
@@ -161,7 +162,7 @@ impl Source {
     /// As [`immediate_receive_into`](Self::immediate_receive_into), for one tag.
     #[inline]
     #[track_caller]
-    pub fn immediate_receive_into_with_tag<'scope, B: BufferMut + ?Sized>(
+    pub fn immediate_receive_into_with_tag<'scope, B: Incoming + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope mut B,
@@ -172,7 +173,7 @@ impl Source {
 
     #[inline]
     #[track_caller]
-    fn start_in<'scope, B: BufferMut + ?Sized>(
+    fn start_in<'scope, B: Incoming + ?Sized>(
         &self,
         scope: &'scope Scope<'scope, '_>,
         buffer: &'scope mut B,
@@ -187,7 +188,7 @@ impl Source {
                 address,
                 size,
                 key,
-            } = self.descriptor(buffer.as_mut().room(), tag);
+            } = self.descriptor(buffer.as_mut().span_mut(), tag);
             let receive = progress::receive(head, address, size, key);
             receive.may_truncate.set(self.may_truncate);
             scope.adopt(receive, self.naming).holding(buffer)
@@ -207,7 +208,7 @@ impl Source {
 
     #[track_caller]
     fn wait_for(&self, tag: Option<Tag>) -> Status {
-        let Descriptor { head, key, .. } = self.descriptor(&mut [], tag);
+        let Descriptor { head, key, .. } = self.descriptor(Span::EMPTY, tag);
         Status::probed(self.naming, progress::probe(head, key))
     }
 
@@ -224,7 +225,7 @@ impl Source {
 
     #[track_caller]
     fn look_for(&self, tag: Option<Tag>) -> Option<Status> {
-        let Descriptor { head, key, .. } = self.descriptor(&mut [], tag);
+        let Descriptor { head, key, .. } = self.descriptor(Span::EMPTY, tag);
         progress::immediate_probe(head, key).map(|envelope| Status::probed(self.naming, envelope))
     }
 }

@@ -4,11 +4,20 @@
 //! [`blocking`] call does without even that record. Everything else is [`Progress::serve`], which
 //! also runs from the interrupt, so a rank that computes holds nobody up. All of it runs with
 //! interrupts disabled.
+//!
+//! The ring, the completion queue, chains and handlers are reached only through hooks, and so cost
+//! nothing in a program that has no use for them.
 
 pub(crate) mod blocking;
+mod chain;
+mod completions;
+pub(crate) mod detached;
+pub(crate) mod handlers;
 mod lanes;
 mod pattern;
+mod quiet;
 mod receives;
+mod replay;
 mod sends;
 mod transfer;
 mod unexpected;
@@ -21,20 +30,34 @@ use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::words::{event, head, status};
 
 use crate::runtime::boot;
-use crate::runtime::critical::Shared;
+use crate::runtime::critical::{Hook, Shared};
 use crate::tile::dma;
+pub(crate) use chain::Chain;
+pub(crate) use completions::queued;
 use pattern::Pattern;
+use quiet::GUEST;
 use receives::Receives;
+pub(crate) use replay::Replay;
 use sends::Sends;
 pub(crate) use transfer::{SCOPED, Transfer};
 pub(crate) use unexpected::Envelope;
 
 const EVENT: u32 = status::EVENT.flag(true);
 const ATTENTION: u32 = status::ATTENTION.flag(true);
+const COMPLETION: u32 = status::COMPLETION.flag(true);
+
+/// What else a program that ends well must wait for.
+static AT_EXIT: Hook<fn()> = Hook::new();
+
+/// The bits of `status` that tell of a request's end.
+#[inline(always)]
+fn ends() -> u32 {
+    EVENT | completions::CONSUME.get().map_or(0, |_| COMPLETION)
+}
 
 struct Progress {
     /// The bits of `status` on which `serve` must run. They include `EVENT` only while something
-    /// waits for room in the DMA; otherwise the program finds its own ends when it asks.
+    /// waits for room in the DMA, or has a handler; otherwise the program finds its own ends when it asks.
     awaited: Cell<u32>,
     sends: Sends,
     receives: Receives,
@@ -52,7 +75,8 @@ impl Progress {
     fn complete(&self, event: Event) -> bool {
         let outcome = event::OUTCOME.get(event.0);
         if outcome == Outcome::Received.code() {
-            self.receives.on_received(event);
+            self.receives
+                .on_received(event, dma::event_bytes(), dma::event_key());
         } else if outcome == Outcome::Sent.code() {
             self.sends.on_sent(event);
         } else {
@@ -64,6 +88,17 @@ impl Progress {
     /// Deals with any event, and says whether it answers a `Take`.
     #[inline(never)]
     fn handle(&self, event: Event) -> bool {
+        if let Some(guest) = GUEST.get()
+            && let Some(
+                Outcome::Refused
+                | Outcome::Spilled
+                | Outcome::Wake
+                | Outcome::Retry
+                | Outcome::Missed,
+            ) = event.outcome()
+        {
+            guest.record(&self.sends);
+        }
         match event.outcome() {
             Some(Outcome::Sent | Outcome::Received) => _ = self.complete(event),
             Some(Outcome::Refused) => self.sends.on_refused(event),
@@ -98,6 +133,12 @@ impl Progress {
                 self.handle(dma::event());
                 continue;
             }
+            if let Some(consume) = completions::CONSUME.get()
+                && status & COMPLETION != 0
+            {
+                consume(self);
+                continue;
+            }
             self.sends.advance(status);
             self.receives.advance();
             let takes_on = self.receives.takes_on(status);
@@ -108,9 +149,16 @@ impl Progress {
             self.receives.take();
             while !self.handle(dma::event()) {}
         };
-        self.awaited
-            .set(ATTENTION | takes_on | self.sends.awaited() | self.receives.awaited());
-        dma::interrupt_on(self.awaited.get());
+        let mut awaited = ATTENTION | takes_on | self.sends.awaited() | self.receives.awaited();
+        if awaited & EVENT != 0 || handlers::RUN.get().is_some() {
+            awaited |= ends();
+        }
+        self.awaited.set(awaited);
+        dma::interrupt_on(awaited);
+        // Last, as a handler may call the library.
+        if let Some(run) = handlers::RUN.get() {
+            run();
+        }
     }
 
     /// Serves, now that `transfer` waits for it.
@@ -126,7 +174,7 @@ impl Progress {
     #[inline(always)]
     fn next_event(&self) -> Event {
         let awaited = self.awaited.get();
-        dma::interrupt_on(awaited | EVENT);
+        dma::interrupt_on(awaited | ends());
         dma::sleep();
         let event = dma::event();
         dma::interrupt_on(awaited);
@@ -160,9 +208,17 @@ impl Progress {
         boot::note_running();
     }
 
+    /// Sleeps until one of these bits of `status` is high, or something else has been dealt with.
+    fn sleep_until(&self, bits: u32) {
+        dma::interrupt_on(self.awaited.get() | ends() | bits);
+        dma::sleep();
+        dma::interrupt_on(self.awaited.get());
+        self.poll();
+    }
+
     /// Deals with whatever has happened, without waiting.
     fn poll(&self) {
-        if dma::status() & (self.awaited.get() | EVENT) != 0 {
+        if dma::status() & (self.awaited.get() | ends()) != 0 {
             self.serve();
         }
     }
@@ -267,6 +323,20 @@ pub(crate) struct Ending {
     pub(crate) truncated: bool,
 }
 
+/// What a transfer that is done did.
+#[inline(always)]
+pub(crate) fn ending(transfer: &Transfer) -> Ending {
+    Ending {
+        envelope: Envelope {
+            source: head::PEER.get(transfer.head.get()),
+            key: transfer.key.get(),
+            length: transfer.bytes.get(),
+            ticket: 0,
+        },
+        truncated: transfer.truncated.get(),
+    }
+}
+
 /// Forgets a transfer that is done.
 #[inline(always)]
 pub(crate) fn conclude(transfer: &'static Transfer) -> Ending {
@@ -276,15 +346,7 @@ pub(crate) fn conclude(transfer: &'static Transfer) -> Ending {
         } else {
             progress.sends.release(transfer);
         }
-        Ending {
-            envelope: Envelope {
-                source: head::PEER.get(transfer.head.get()),
-                key: transfer.key.get(),
-                length: transfer.bytes.get(),
-                ticket: 0,
-            },
-            truncated: transfer.truncated.get(),
-        }
+        ending(transfer)
     })
 }
 
@@ -318,9 +380,15 @@ pub(crate) fn immediate_probe(head: u32, key: u32) -> Option<Envelope> {
     })
 }
 
-/// Sleeps until every send is done.
+/// Sleeps until every send, and every detached receive, is done.
 pub(crate) fn finish_sends() {
     PROGRESS.with(|progress| {
+        if let Some(finish) = AT_EXIT.get() {
+            finish();
+        }
+        if let Some(guest) = GUEST.get() {
+            guest.finish(progress, Call::Exit);
+        }
         for send in progress.sends.all() {
             wait(Call::Exit, send);
         }

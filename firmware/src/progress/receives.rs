@@ -136,13 +136,13 @@ impl Receives {
 
     /// Records what the DMA did for the receive that it has given up with `event`.
     #[inline]
-    fn returned(&self, event: Event) -> &'static Transfer {
+    fn returned(&self, event: Event, bytes: u32, key: u32) -> &'static Transfer {
         let receive = self.lanes.returned(event);
         if receive.is(Operation::Receive) {
             receive.turn_to(Operation::Claim, event.peer().get());
-            receive.key.set(dma::event_key());
+            receive.key.set(key);
         }
-        receive.bytes.update(|bytes| bytes + dma::event_bytes());
+        receive.bytes.update(|before| before + bytes);
         if event.truncated() {
             receive.truncated.set(true);
         }
@@ -150,8 +150,8 @@ impl Receives {
     }
 
     #[inline]
-    pub(super) fn on_received(&self, event: Event) {
-        self.returned(event).state.set(State::Done);
+    pub(super) fn on_received(&self, event: Event, bytes: u32, key: u32) {
+        self.returned(event, bytes, key).state.set(State::Done);
     }
 
     pub(super) fn on_withdrawn(&self, event: Event) {
@@ -166,7 +166,7 @@ impl Receives {
             .withdrawing
             .take()
             .is_some_and(|it| it.is(Operation::Receive));
-        let receive = self.returned(event);
+        let receive = self.returned(event, dma::event_bytes(), dma::event_key());
         if was_posted {
             receive.name.set(dma::event_ticket());
         }

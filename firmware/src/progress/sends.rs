@@ -5,8 +5,9 @@ use core::cell::Cell;
 use rankwire_protocol::MAX_RANKS;
 use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::{Descriptor, Event};
-use rankwire_protocol::words::{head, limits, status};
+use rankwire_protocol::words::{head, limits, size, status};
 
+use super::quiet::GUEST;
 use super::transfer::{BY_PEER, Order, State, Transfer};
 use crate::collections::{List, Pool, Tree};
 use crate::runtime::heap;
@@ -16,7 +17,8 @@ const MAX_HANDLES: usize = head::ID.max() as usize + 1;
 const FIRST_HANDLES: usize = 8;
 
 pub(super) struct Sends {
-    /// How many more the DMA would take. While any wait their turn, it is 0 or `retrying` is set.
+    /// How many more the DMA would take, but for a guest's. While any wait their turn, it is 0,
+    /// `retrying` is set, or there is a guest.
     room: Cell<u32>,
     /// A peer has asked for a retry. Nothing is offered until every earlier offer has its answer.
     retrying: Cell<bool>,
@@ -58,7 +60,32 @@ impl Sends {
 
     #[inline]
     fn is_open(&self) -> bool {
-        self.room.get() > 0 && !self.retrying.get()
+        self.room.get() > 0 && !self.retrying.get() && GUEST.get().is_none()
+    }
+
+    /// Whether the ring may issue sends, which would pass none and leave none without room.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        GUEST.get().is_none() && !self.retrying.get() && !self.any_queued()
+    }
+
+    #[inline]
+    fn any_queued(&self) -> bool {
+        !self.waiting.is_empty() || !self.woken.is_empty()
+    }
+
+    /// Whether one would be issued, if a guest left room for it.
+    pub(super) fn could_issue(&self) -> bool {
+        let offers = !self.waiting.is_empty() && !self.retrying.get();
+        self.room.get() > 0 && (offers || !self.woken.is_empty())
+    }
+
+    /// Sees to it that any send that is recorded from now on follows the guest's.
+    #[inline]
+    pub(super) fn make_way(&self) {
+        if let Some(guest) = GUEST.get() {
+            guest.make_way(self);
+        }
     }
 
     /// The ID under which a new send may go straight to the DMA, placed as in a `head` word.
@@ -72,15 +99,40 @@ impl Sends {
     /// waits for [`Self::advance`].
     #[inline]
     pub(super) fn book(&self, descriptor: Descriptor, issued: bool) -> &'static Transfer {
-        let send = self.pool.reuse().unwrap_or_else(|| self.make());
-        send.begin(descriptor, Order::next(&self.order));
-        send.bytes.set(descriptor.size);
+        if !issued {
+            self.make_way();
+        }
+        let send = self.reserve();
+        self.begin(send, descriptor);
         if issued {
             self.room.update(|room| room - 1);
         } else {
             self.waiting.push_back(send);
         }
         send
+    }
+
+    /// A transfer, and so a handle, that no other send gets until it is released.
+    #[inline]
+    pub(super) fn reserve(&self) -> &'static Transfer {
+        self.pool.reuse().unwrap_or_else(|| self.make())
+    }
+
+    #[inline]
+    pub(super) fn begin(&self, send: &Transfer, descriptor: Descriptor) {
+        send.begin(descriptor, Order::next(&self.order));
+        send.bytes.set(size::BYTES.get(descriptor.size));
+    }
+
+    /// Has a send that the ring will not issue wait for [`Self::advance`].
+    pub(super) fn queue(&self, send: &'static Transfer) {
+        send.state.set(State::Active);
+        self.waiting.push_back(send);
+    }
+
+    #[inline]
+    pub(super) fn with_handle(&self, handle: u16) -> &'static Transfer {
+        self.by_handle.get()[usize::from(handle)].get()
     }
 
     #[cold]
@@ -121,8 +173,13 @@ impl Sends {
     /// The send that the DMA has given up with `event`.
     #[inline]
     fn returned(&self, event: Event) -> &'static Transfer {
-        self.room.update(|room| room + 1);
-        self.by_handle.get()[usize::from(event.id())].get()
+        let send = self.with_handle(event.id());
+        if GUEST.get().is_some() && send.state.get() == State::Quiet {
+            send.state.set(State::Active);
+        } else {
+            self.room.update(|room| room + 1);
+        }
+        send
     }
 
     #[inline]
@@ -175,10 +232,14 @@ impl Sends {
 
     /// Gives the DMA what it can take. `status` was read with no event waiting.
     pub(super) fn advance(&self, status: u32) {
+        if let Some(guest) = GUEST.get() {
+            guest.observe(self, status);
+        }
         if self.retrying.get() && status::SETTLED.is_set(status) {
             self.restart();
         }
-        while self.room.get() > 0 {
+        let has_room = || GUEST.get().is_none() || status::SEND_ROOM.is_set(dma::status());
+        while self.room.get() > 0 && has_room() {
             let offer = || (!self.retrying.get()).then(|| self.waiting.pop_front())?;
             let Some(send) = self.woken.pop_front().or_else(offer) else {
                 break;
@@ -213,7 +274,8 @@ impl Sends {
 
     /// The bits of `status` on which [`Self::advance`] could do more.
     pub(super) fn awaited(&self) -> u32 {
-        let queued = !self.waiting.is_empty() || !self.woken.is_empty();
-        status::EVENT.flag(queued) | status::SETTLED.flag(self.retrying.get())
+        status::EVENT.flag(self.any_queued())
+            | status::SETTLED.flag(self.retrying.get())
+            | GUEST.get().map_or(0, |guest| guest.awaited(self))
     }
 }

@@ -4,8 +4,9 @@ use core::cell::Cell;
 
 use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Descriptor;
-use rankwire_protocol::words::head;
+use rankwire_protocol::words::{head, size};
 
+use super::chain;
 use super::pattern::Pattern;
 use crate::collections::{Indexed, Links, Listed, unlinked};
 use crate::tile::dma;
@@ -22,6 +23,10 @@ pub(super) enum State {
     Active,
     /// A send that waits for its `Wake`.
     Spilled,
+    /// A send that the ring has issued, and that may have ended without an event.
+    Quiet,
+    /// With the DMA, from the middle of its chain.
+    Continued,
 }
 
 /// Counts transfers as they start. It never wraps, and is aligned as a word to save padding.
@@ -41,7 +46,7 @@ pub(crate) struct Transfer {
     /// The `head` word of its next descriptor, without an ID. A receive that has matched holds a
     /// `Claim` for the source.
     pub(super) head: Cell<u32>,
-    /// The part of the buffer that is still to be moved.
+    /// The part of the buffer that is still to be moved. A chain keeps its first address.
     pub(super) address: Cell<u32>,
     pub(super) size: Cell<u32>,
     /// A receive that has matched holds the message's.
@@ -93,10 +98,11 @@ impl Transfer {
     }
 
     /// Gives the DMA its next descriptor. `id` is placed as in a `head` word.
-    pub(super) fn issue(&self, id: u32, key: u32) {
+    pub(super) fn issue(&'static self, id: u32, key: u32) {
+        let rest = chain::REST.get().filter(|_| self.is_chained());
         let descriptor = Descriptor {
             head: self.head.get(),
-            address: self.address.get(),
+            address: rest.map_or(self.address.get(), |rest| rest(self)),
             size: self.size.get(),
             key,
         };
@@ -107,8 +113,26 @@ impl Transfer {
 
     /// Leaves out the part of the buffer that the DMA has dealt with.
     pub(super) fn skip(&self, bytes: u32) {
-        self.address.update(|address| address + bytes);
+        if chain::REST.get().is_some() && self.is_chained() {
+            self.state.set(State::Active);
+        } else {
+            self.address.update(|address| address + bytes);
+        }
         self.size.update(|size| size - bytes);
+    }
+
+    #[inline]
+    fn is_chained(&self) -> bool {
+        size::CHAINED.is_set(self.size.get())
+    }
+
+    /// The bytes that the DMA has dealt with.
+    pub(super) fn moved(&self) -> u32 {
+        if self.is(Operation::Send) || self.is(Operation::Resume) {
+            self.bytes.get() - size::BYTES.get(self.size.get())
+        } else {
+            self.bytes.get()
+        }
     }
 
     #[inline]

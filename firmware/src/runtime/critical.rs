@@ -1,5 +1,7 @@
 //! State that the program shares with its interrupt handler.
 
+use core::cell::Cell;
+
 use crate::tile::processor;
 
 /// A static that is reached only while interrupts are disabled.
@@ -21,5 +23,28 @@ impl<T> Shared<T> {
         // SAFETY: `before` comes from the call above, and a panic never returns.
         unsafe { processor::restore_interrupts(before) };
         result
+    }
+}
+
+/// The way into a part of the library that a program may never use. Only that part sets it, so
+/// without that part nothing refers to its code.
+pub(crate) struct Hook<T>(Cell<Option<T>>);
+
+// SAFETY: there is one processor, and a hook is read and set only with interrupts disabled.
+unsafe impl<T> Sync for Hook<T> {}
+
+impl<T: Copy> Hook<T> {
+    pub(crate) const fn new() -> Self {
+        Self(Cell::new(None))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Option<T> {
+        self.0.get()
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, value: Option<T>) {
+        self.0.set(value);
     }
 }

@@ -46,7 +46,7 @@ impl<T: Termination, E: Debug> Termination for Result<T, E> {
     }
 }
 
-/// Ends this rank's program. Success first waits for its outstanding sends; a failure, which ends
+/// Ends this rank's program. Success first waits for its sends and its detached receives; a failure, which ends
 /// the whole run, does not.
 pub fn exit(status: u8) -> ! {
     if status == 0 {

@@ -4,7 +4,7 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::registers::Register;
-use rankwire_protocol::words::limits;
+use rankwire_protocol::words::{control, limits};
 
 #[cfg(rankwire_no_dma)]
 use super::mover as registers;
@@ -88,4 +88,45 @@ pub(crate) fn limits() -> u32 {
 #[inline]
 pub(crate) fn interrupt_on(status: u32) {
     write(Register::InterruptEnable, status);
+}
+
+/// Has the ring, which is empty, go on from `first`.
+#[inline]
+pub(crate) fn move_ring(first: u32) {
+    write(Register::RingNext, first);
+}
+
+/// The doorbell: has the ring issue its descriptors up to `stop`.
+///
+/// # Safety
+///
+/// They must stay unchanged until the ring has passed them, and each is as [`issue`] needs it.
+#[inline]
+pub(crate) unsafe fn ring_to(stop: u32) {
+    compiler_fence(Ordering::SeqCst);
+    write(Register::RingStop, stop);
+}
+
+/// Empties the ring, and gives the address of the first descriptor that it has not issued.
+pub(crate) fn cut_ring() -> u32 {
+    write(Register::Control, control::HOLD.flag(true));
+    let next = read(Register::RingNext);
+    write(Register::RingNext, next);
+    write(Register::Control, 0);
+    next
+}
+
+/// Places the completion queue by a `queue` word.
+///
+/// # Safety
+///
+/// The DMA may write there for ever.
+pub(crate) unsafe fn place_completions(queue: u32) {
+    write(Register::CompletionQueue, queue);
+}
+
+/// Tells the DMA how many completions have been consumed.
+#[inline]
+pub(crate) fn consume_completions(count: u8) {
+    write(Register::Completions, count.into());
 }
