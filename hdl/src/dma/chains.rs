@@ -36,23 +36,30 @@ pub(super) struct Chains {
     pub(super) flags: Signal<In, Bits<32>>,
     pub(super) size: Signal<In, Bits<32>>,
     pub(super) link: Signal<In, Bits<32>>,
+    /// Where in the message that piece ends.
+    pub(super) new_limit: Signal<In, Size>,
 
     /// Whose piece it is.
     pub(super) slot: Signal<Out, Slot>,
     pub(super) for_receive: Signal<Out, Bit>,
-    /// Of the link of the last cycle: it is zero, or else it is one that no piece may have.
-    pub(super) unlinked: Signal<Out, Bit>,
-    pub(super) bad_link: Signal<Out, Bit>,
+    /// Of the piece of the last cycle: another must follow it; its link or its size is wrong.
+    pub(super) more: Signal<Out, Bit>,
+    pub(super) broken: Signal<Out, Bit>,
     pub(super) stored: Signal<In, Bit>,
     pub(super) at_rest: Signal<Out, Bit>,
 
     state: Reg<State>,
     scattering: Reg<Bit>,
     held_slot: Reg<Slot>,
-    next_piece: Reg<Record>,
+    /// One of these is zero, so that they can be or-ed.
+    first_piece: Reg<Record>,
+    linked_piece: Reg<Record>,
     base: Reg<Size>,
     limit: Reg<Size>,
-    is_unlinked: Reg<Bit>,
+    total: Reg<Size>,
+    short: Reg<Bit>,
+    too_long: Reg<Bit>,
+    unlinked: Reg<Bit>,
     misaligned: Reg<Bit>,
     backward: Reg<Bit>,
 
@@ -77,8 +84,17 @@ impl Logic for Chains {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, state, scattering, held_slot, next_piece);
-        dff_setup!(self, clock, base, limit, is_unlinked, misaligned, backward);
+        dff_setup!(
+            self,
+            clock,
+            state,
+            scattering,
+            held_slot,
+            first_piece,
+            linked_piece
+        );
+        dff_setup!(self, clock, base, limit, total, short, too_long);
+        dff_setup!(self, clock, unlinked, misaligned, backward);
         self.at_rest.next = false;
         match self.state.q.val() {
             State::Idle => {
@@ -100,11 +116,14 @@ impl Logic for Chains {
             State::LookingUp => {
                 self.base.d.next = self.row.base.val();
                 self.limit.d.next = self.row.limit.val();
-                self.next_piece.d.next = self.row.key.val().get_bits::<28>(4);
+                self.total.d.next = self.row.size.val();
+                self.first_piece.d.next = bit_cast::<28, 25>(self.row.base.val().get_bits::<25>(4));
+                self.linked_piece.d.next = self.row.key.val().get_bits::<28>(4);
                 if self.row.unopened.val() {
                     self.limit.d.next = 0.into();
-                    self.next_piece.d.next =
-                        bit_cast::<28, 25>(self.row.base.val().get_bits::<25>(4));
+                    self.linked_piece.d.next = 0.into();
+                } else {
+                    self.first_piece.d.next = 0.into();
                 }
                 if self.fetch.tready.val() {
                     self.state.d.next = State::Starting;
@@ -124,7 +143,7 @@ impl Logic for Chains {
         self.fetch.tvalid.next = self.state.q.val() == State::LookingUp;
         self.fetch.slot.next = self.held_slot.q.val();
         self.wants.next = self.state.q.val() == State::Starting;
-        self.wanted.next = self.next_piece.q.val();
+        self.wanted.next = self.first_piece.q.val() | self.linked_piece.q.val();
         self.anchor.next = (self.base.q.val() + self.limit.q.val()) & self.size_mask.val();
         self.position.next = self.limit.q.val();
         self.slot.next = self.held_slot.q.val();
@@ -135,17 +154,22 @@ impl Logic for Chains {
         // Links only rise, so no chain can loop but a stride, which uses up the message.
         self.may_repeat.next = self.flags.val().get_value_piece_relative() && self.size.val().any();
         if self.state.q.val() == State::Fetching {
-            self.is_unlinked.d.next = !self.link.val().any();
+            self.short.d.next = self.new_limit.val() != self.total.q.val();
+            self.too_long.d.next = self.total.q.val() < self.new_limit.val();
+            self.unlinked.d.next = !self.link.val().any();
             self.misaligned.d.next = self.link.val().get_bits::<4>(0).any();
             self.backward.d.next = self
                 .link
                 .val()
                 .get_bits::<29>(3)
                 .replace_bit(0, self.may_repeat.val())
-                <= (bit_cast::<29, 28>(self.record.val()) << 1);
+                < ((bit_cast::<29, 28>(self.record.val()) << 1) | 1);
         }
-        self.unlinked.next = self.is_unlinked.q.val();
-        self.bad_link.next =
-            self.misaligned.q.val() || (self.backward.q.val() && !self.is_unlinked.q.val());
+        self.more.next = self.short.q.val();
+        self.broken.next =
+            self.too_long.q.val() || self.misaligned.q.val() || self.backward.q.val();
+        if self.unlinked.q.val() {
+            self.broken.next = self.short.q.val();
+        }
     }
 }

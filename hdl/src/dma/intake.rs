@@ -58,7 +58,7 @@ pub(super) struct Intake {
     /// In the last cycle, the processor's descriptor was checked, or the fetched record.
     checked_written: Reg<Bit>,
     checked_fetched: Reg<Bit>,
-    /// Where in its message the piece that was checked starts. Zero for a descriptor.
+    /// Where in its message the piece that is checked or stored starts. Zero for a descriptor.
     start: Reg<Size>,
 
     processors_turn: Signal<Local, Bit>,
@@ -113,7 +113,7 @@ impl Logic for Intake {
         self.checked_written.d.next = self.settings.issue.val();
         self.checked_fetched.d.next = self.checks_fetched.val();
         self.start.d.next = 0.into();
-        if self.checks_fetched.val() && self.fetcher.is_piece.val() {
+        if self.fetcher.is_piece.val() && !self.settings.issue.val() {
             self.start.d.next = self.chains.position.val();
         }
         self.head.next = self.fetcher.head.val();
@@ -155,12 +155,13 @@ impl Logic for Intake {
         self.entry.limit.next =
             (self.check.short_size.val() + self.start.q.val()) & self.size_mask.val();
         self.entry.unopened.next = self.check.opens_chain.val();
-        self.entry.unlinked.next = self.piece.val() && self.chains.unlinked.val();
+        self.entry.more.next =
+            self.check.opens_chain.val() || (self.piece.val() && self.chains.more.val());
         self.entry.bus_error.next = self.piece.val() && self.fetcher.bus_error.val();
         self.entry.broken.next = self.piece.val()
             && (self.fetcher.failed.val()
                 || self.check.bad_range.val()
-                || self.chains.bad_link.val());
+                || self.chains.broken.val());
         self.fetcher.release.next = self.stores_fetched.val() || self.ring.dropped.val();
 
         self.ring.write_next.next = self.settings.write_ring_next.val();
@@ -189,6 +190,7 @@ impl Logic for Intake {
         self.chains.flags.next = self.fetcher.head.val();
         self.chains.size.next = self.fetcher.size.val();
         self.chains.link.next = self.fetcher.key.val();
+        self.chains.new_limit.next = self.entry.limit.val();
         self.chains.stored.next = self.piece.val();
 
         self.at_rest.next = self.fetcher.idle.val()

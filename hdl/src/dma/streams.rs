@@ -73,9 +73,9 @@ wires! {
         limit: Size,
         /// `base` is the address of a chain's first piece, and `limit` stands for zero.
         unopened: Bit,
-        /// The piece has no link.
-        unlinked: Bit,
-        /// It is unusable.
+        /// The chain has a piece after this one.
+        more: Bit,
+        /// It is unusable from this piece on, and the fields above mean nothing.
         broken: Bit,
         /// That is for a bus error.
         bus_error: Bit,
@@ -85,18 +85,16 @@ wires! {
 wires! {
     /// What the table shows of a request.
     RowOut "RowOut" -> RowIn "RowIn" {
-        /// See [`EntryOut`] for these.
+        /// See [`EntryOut`] for all of these.
         head: Bits<32>,
         size: Size,
         key: Bits<32>,
         base: Size,
         limit: Size,
         unopened: Bit,
-        bus_error: Bit,
-        /// Its chain has a piece after this one.
         more: Bit,
-        /// Its chain is unusable from this piece on, and the fields above mean nothing.
         broken: Bit,
+        bus_error: Bit,
     }
 }
 

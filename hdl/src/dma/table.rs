@@ -25,11 +25,10 @@ pub(super) struct Table {
     /// The size above the head.
     requests: LutRam<61, 5>,
     keys: LutRam<32, 5>,
-    /// From the top: bus error, broken, unlinked, unopened, limit, base.
+    /// From the top: bus error, broken, more, unopened, limit, base.
     ranges: LutRam<62, 5>,
     written_slot: Signal<Local, Slot>,
     shown_slot: Signal<Local, Slot>,
-    short: Signal<Local, Bit>,
     /// Synthesis does not see that the RAM holds zeros there.
     size_mask: Parameter<Size>,
 }
@@ -68,7 +67,7 @@ impl Logic for Table {
         self.ranges.write_data.next = ((bit_cast::<62, 29>(self.entry.limit.val()) << 29)
             | bit_cast::<62, 29>(self.entry.base.val()))
         .replace_bit(58, self.entry.unopened.val())
-        .replace_bit(59, self.entry.unlinked.val())
+        .replace_bit(59, self.entry.more.val())
         .replace_bit(60, self.entry.broken.val())
         .replace_bit(61, self.entry.bus_error.val());
 
@@ -91,11 +90,8 @@ impl Logic for Table {
         self.row.base.next = self.ranges.read_data.val().get_bits::<29>(0) & self.size_mask.val();
         self.row.limit.next = self.ranges.read_data.val().get_bits::<29>(29) & self.size_mask.val();
         self.row.unopened.next = self.ranges.read_data.val().get_bit(58);
+        self.row.more.next = self.ranges.read_data.val().get_bit(59);
+        self.row.broken.next = self.ranges.read_data.val().get_bit(60);
         self.row.bus_error.next = self.ranges.read_data.val().get_bit(61);
-        self.short.next = self.row.limit.val() != self.row.size.val();
-        self.row.more.next = self.row.unopened.val() || self.short.val();
-        self.row.broken.next = self.ranges.read_data.val().get_bit(60)
-            || (self.ranges.read_data.val().get_bit(59) && self.short.val())
-            || self.row.limit.val() > self.row.size.val();
     }
 }
