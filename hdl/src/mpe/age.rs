@@ -7,17 +7,18 @@ use crate::prelude::*;
 #[derive(LogicBlock, Default)]
 pub(super) struct AgeOrder<const MOST: usize> {
     pub(super) clock: Signal<In, Domain>,
-    /// The entry, if any, that becomes the youngest.
+    /// The entries that become the youngest.
     pub(super) entrant: Signal<In, Bits<MOST>>,
     /// Entries that have all entered.
     pub(super) among: Signal<In, Bits<MOST>>,
     /// The bit of the oldest of `among`, and its number.
     pub(super) oldest: Signal<Out, Bits<MOST>>,
     pub(super) number: Signal<Out, Bits<5>>,
+    /// The entries that are younger than some other of `among`.
+    pub(super) beaten: Signal<Out, Bits<MOST>>,
     /// For each entry, which of the lower ones are older.
     elders: Vec<Reg<Bits<MOST>>>,
-    /// The entries that are younger than some other of `among`.
-    beaten: Signal<Local, Bits<MOST>>,
+    remaining: Signal<Local, Bits<MOST>>,
     lower: Vec<Parameter<Bits<MOST>>>,
     numbers: Vec<Parameter<Bits<5>>>,
 }
@@ -43,11 +44,16 @@ impl<const MOST: usize> Logic for AgeOrder<MOST> {
         self.beaten.next = 0.into();
         for k in 0..self.elders.len() {
             self.elders[k].clock.next = self.clock.val();
-            self.elders[k].d.next =
-                self.elders[k].q.val() & !self.entrant.val() & self.lower[k].val();
-            if self.entrant.val().get_bit(k) {
-                self.elders[k].d.next = self.lower[k].val();
+            self.remaining.next = self.elders[k].q.val();
+            for j in 0..self.elders.len() {
+                if j < k && self.entrant.val().get_bit(j) {
+                    self.remaining.next = self.remaining.val().replace_bit(j, false);
+                }
             }
+            if self.entrant.val().get_bit(k) {
+                self.remaining.next = self.lower[k].val();
+            }
+            self.elders[k].d.next = self.remaining.val() & self.lower[k].val();
             self.beaten.next = self
                 .beaten
                 .val()

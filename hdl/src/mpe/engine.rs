@@ -34,8 +34,8 @@ pub struct Mpe {
     sender: Sender,
     receiver: Receiver,
     busy: Signal<Local, Bit>,
-    /// Which of the last cycles were busy. The comparators' pipelines take that long to settle.
-    stirred: Reg<Bits<3>>,
+    /// Which of the last cycles were busy. A reply takes that long to become a packet.
+    stirred: Reg<Bits<4>>,
     offended: Reg<Bit>,
 }
 

@@ -26,10 +26,8 @@ use crate::prelude::*;
 type Index = Bits<6>;
 /// A word's place in its lane: the page, above the index.
 type Position = Bits<7>;
-/// The bytes in a packet.
-type PacketBytes = Bits<9>;
-/// The bytes in a word.
-type WordBytes = Bits<3>;
+/// The bytes in a word that is not full.
+type PartialBytes = Bits<2>;
 
 const PAGE_WORDS: usize = rankwire_protocol::PACKET_WORDS as usize;
 const LANE_PAGES: usize = 2;

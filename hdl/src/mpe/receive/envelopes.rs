@@ -22,21 +22,20 @@ pub(super) struct Envelopes {
     pub(super) pattern: PatternIn,
     /// Every envelope matches, whatever the pattern.
     pub(super) anything: Signal<In, Bit>,
-    /// No search is under way, so `slot` follows the oldest envelope.
-    pub(super) resting: Signal<In, Bit>,
-    pub(super) slot: Signal<Out, Slot>,
-    /// The envelope there.
+    /// Moves on to the `following` slot: the oldest that this search has not compared.
+    pub(super) seek: Signal<In, Bit>,
+    pub(super) following: Signal<Out, Slot>,
+    /// The envelope in the slot that it has moved to.
     pub(super) source: Signal<In, Bits<10>>,
     pub(super) key: Signal<In, Bits<32>>,
     /// Compares it with the pattern. From the next cycle, `found` says whether it matched and `more`
-    /// whether there is a younger one, to which `pass` moves on.
+    /// whether there is a younger one.
     pub(super) search: Signal<In, Bit>,
     pub(super) found: Signal<Out, Bit>,
     pub(super) more: Signal<Out, Bit>,
-    pub(super) pass: Signal<In, Bit>,
     /// Ends the search.
     pub(super) rewind: Signal<In, Bit>,
-    /// Frees `slot`.
+    /// Frees that slot.
     pub(super) remove: Signal<In, Bit>,
 
     pool: Pool<MOST, 5>,
@@ -75,8 +74,8 @@ impl Logic for Envelopes {
         self.order.among.next = self.pool.used.val() & !self.searched.q.val();
         self.more.next = self.order.among.val().any();
         self.found.next = self.matches.q.val();
-        self.slot.next = self.current.q.val();
-        if self.resting.val() || self.pass.val() {
+        self.following.next = self.order.number.val();
+        if self.seek.val() {
             self.current.d.next = self.order.number.val();
         }
 

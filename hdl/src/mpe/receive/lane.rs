@@ -16,12 +16,14 @@ pub(super) struct ReceiveLane {
     pub(super) header: HeaderIn,
     pub(super) pattern: PatternIn,
     pub(super) verdict: VerdictIn,
-    /// The last word of a packet arrives, and it is its message's last.
+    /// The last word of a packet arrives, or of a message.
     pub(super) packet_ends: Signal<In, Bit>,
     pub(super) message_ends: Signal<In, Bit>,
     pub(super) spot: SpotOut,
     pub(super) stock: StockOut,
     pub(super) take: TakeIn,
+    /// Its words must wait for its envelope.
+    pub(super) untold: Signal<In, Bit>,
     /// The trimmer has its last word, and the client takes that.
     pub(super) ending: Signal<In, Bit>,
     pub(super) closed: Signal<In, Bit>,
@@ -48,10 +50,9 @@ pub(super) struct ReceiveLane {
     /// The whole message is in its pages, or in a buffer.
     arrived: Reg<Bit>,
     buffered: Reg<Bit>,
-    /// It ends without its message, or the rest of it, for one of these reasons.
+    /// It ends without its message, or the rest of it.
+    void: Reg<Bit>,
     absent: Reg<Bit>,
-    withdrawn: Reg<Bit>,
-    left: Reg<Bit>,
     /// Its last word has been read.
     finished: Reg<Bit>,
 
@@ -59,6 +60,8 @@ pub(super) struct ReceiveLane {
     key: Reg<Bits<32>>,
     any_source: Reg<Bit>,
     any_tag: Reg<Bit>,
+    /// Those are no longer a pattern.
+    bound: Reg<Bit>,
     withdrawing: Reg<Bit>,
     matches: Reg<Bit>,
     filling: Reg<Bit>,
@@ -67,6 +70,8 @@ pub(super) struct ReceiveLane {
     pages: Tally,
     owed: Tally,
     position: Reg<Position>,
+    /// That is its page's last word.
+    nearly_done: Reg<Bit>,
 
     difference: Signal<Local, Bits<32>>,
     from_peer: Signal<Local, Bit>,
@@ -80,8 +85,7 @@ pub(super) struct ReceiveLane {
     leaving: Signal<Local, Bit>,
     credited: Signal<Local, Bit>,
     completing: Signal<Local, Bit>,
-    taking: Signal<Local, Bit>,
-    codes: Outcomes,
+    asked: Signal<Local, Bit>,
 }
 
 impl Logic for ReceiveLane {
@@ -93,7 +97,7 @@ impl Logic for ReceiveLane {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, used, posted, waking, owing, streaming, paused);
-        dff_setup!(self, clock, arrived, buffered, absent, withdrawn, left);
+        dff_setup!(self, clock, arrived, buffered, void, absent, bound);
         dff_setup!(self, clock, peer, key, any_source, any_tag, withdrawing);
         dff_setup!(
             self,
@@ -104,6 +108,7 @@ impl Logic for ReceiveLane {
             filled_page,
             position
         );
+        dff_setup!(self, clock, nearly_done);
         clock!(self, clock, pages, owed);
         self.free.next = !self.used.q.val();
         self.drained.next = !self.pages.some.val();
@@ -117,6 +122,9 @@ impl Logic for ReceiveLane {
             self.key.d.next = self.pattern.key.val();
             self.any_source.d.next = self.pattern.any_source.val();
             self.any_tag.d.next = self.pattern.any_tag.val();
+            self.bound.d.next = !self.verdict.post.val();
+            self.buffered.d.next = self.verdict.buffered.val();
+            self.absent.d.next = self.verdict.bad_rank.val();
             self.used.d.next = true;
         }
         self.difference.next = self.key.q.val() ^ self.header.key.val();
@@ -139,9 +147,9 @@ impl Logic for ReceiveLane {
             && self.from_peer.val()
             && self.header.lane.val() == bit_cast::<4, 3>(self.number.val());
         self.pausing.next = self.addressed.val() && self.header.pauses.val();
-        self.credited.next = !self.pages.full.val()
-            && !self.owed.full.val()
-            && !(self.pages.some.val() && self.owed.some.val());
+        self.credited.next = !(self.pages.full.val()
+            || self.owed.full.val()
+            || (self.pages.some.val() && self.owed.some.val()));
         self.filling.d.next =
             (self.addressed.val() && self.header.streams.val() && self.credited.val())
                 || (self.judged.val() && self.verdict.deliver.val())
@@ -151,9 +159,13 @@ impl Logic for ReceiveLane {
             self.filling.q.val() && self.packet_ends.val() && !self.message_ends.val();
         self.filled_page.d.next = self.filled_page.q.val() ^ self.pages.up.val();
         self.page.next = self.filled_page.q.val();
-        self.taking.next = self.take.valid.val() && self.take.lane.val() == self.number.val();
-        self.pages.down.next = self.taking.val() && self.take.turns.val();
-        self.owed.up.next = self.pages.down.val();
+        self.asked.next = self.take.asking.val()
+            && self.take.lane.val() == self.number.val()
+            && !self.untold.val();
+        self.stock.turns.next =
+            self.asked.val() && self.nearly_done.q.val() && self.pages.some.val();
+        self.pages.down.next = self.stock.turns.val();
+        self.owed.up.next = self.stock.turns.val();
         self.owed.down.next = self.replied.val();
         self.owed.clear.next = !self.streaming.q.val();
         self.owes_grant.next = self.streaming.q.val() && self.owed.some.val();
@@ -177,13 +189,11 @@ impl Logic for ReceiveLane {
         self.paused.d.next = self.pausing.val()
             || (self.paused.q.val() && !(self.wake.val() || self.go.val() || self.leaving.val()));
         self.arrived.d.next = self.arrived.q.val() || self.completing.val();
-        self.buffered.d.next =
-            self.buffered.q.val() || (self.judged.val() && self.verdict.buffered.val());
-        self.absent.d.next =
-            self.absent.q.val() || (self.judged.val() && self.verdict.bad_rank.val());
-        self.withdrawn.d.next = self.withdrawn.q.val()
-            || (self.judged.val() && self.verdict.withdraw.val() && self.posted.q.val());
-        self.left.d.next = self.left.q.val() || self.leaving.val();
+        self.void.d.next = self.void.q.val()
+            || self.leaving.val()
+            || (self.judged.val()
+                && (self.verdict.bad_rank.val()
+                    || (self.verdict.withdraw.val() && self.posted.q.val())));
         self.withdrawing.d.next = self.used.q.val()
             && (self.withdrawing.q.val() || (self.judged.val() && self.verdict.withdraw.val()));
 
@@ -193,21 +203,19 @@ impl Logic for ReceiveLane {
         self.spot.buffered.next = self.buffered.q.val();
         self.spot.buffer.next = bit_cast::<6, 8>(self.key.q.val().get_value_ticket_buffer());
         self.stock.filling.next = self.filling.q.val();
-        self.stock.void.next = self.absent.q.val() || self.withdrawn.q.val() || self.left.q.val();
+        self.stock.void.next = self.void.q.val();
+        self.stock.absent.next = self.absent.q.val();
+        self.stock.bound.next = self.bound.q.val();
         self.stock.whole.next = !self.finished.q.val()
+            && !self.untold.val()
             && (self.stock.void.val()
                 || self.arrived.q.val()
                 || self.buffered.q.val()
                 || self.pages.some.val());
-        self.stock.outcome.next = self.codes.received.val();
-        if self.left.q.val() {
-            self.stock.outcome.next = self.codes.paused.val();
-        } else if self.withdrawn.q.val() {
-            self.stock.outcome.next = self.codes.withdrawn.val();
-        } else if self.absent.q.val() {
-            self.stock.outcome.next = self.codes.bad_rank.val();
-        }
-        if self.taking.val() {
+        self.stock.gives.next = self.asked.val()
+            && (self.stock.whole.val() || (self.filling.q.val() && self.take.arrived.val()));
+        if self.stock.gives.val() {
+            self.nearly_done.d.next = self.take.nearly_done.val();
             self.position.d.next = self.take.following.val();
         }
         self.finished.d.next = self.ending.val();
@@ -215,11 +223,10 @@ impl Logic for ReceiveLane {
         if self.finished.q.val() {
             self.arrived.d.next = false;
             self.buffered.d.next = false;
-            self.absent.d.next = false;
-            self.withdrawn.d.next = false;
-            self.left.d.next = false;
+            self.void.d.next = false;
             self.filled_page.d.next = false;
             self.position.d.next = 0.into();
+            self.nearly_done.d.next = false;
         }
         if self.closed.val() {
             self.used.d.next = false;

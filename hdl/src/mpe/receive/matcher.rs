@@ -35,19 +35,17 @@ pub(super) struct Matcher {
     pub(super) capacity: Signal<Out, Bits<31>>,
 
     /// To and from the table of envelopes.
-    pub(super) resting: Signal<Out, Bit>,
+    pub(super) seek: Signal<Out, Bit>,
     pub(super) rewind: Signal<Out, Bit>,
     pub(super) search: Signal<Out, Bit>,
     pub(super) anything: Signal<Out, Bit>,
     pub(super) found: Signal<In, Bit>,
     pub(super) more: Signal<In, Bit>,
-    pub(super) pass: Signal<Out, Bit>,
     pub(super) remove: Signal<Out, Bit>,
     pub(super) room: Signal<In, Bit>,
     pub(super) keep: Signal<Out, Bit>,
 
     /// To and from the teller, whose record gives the source and ticket to bind.
-    pub(super) recall: Signal<Out, Bit>,
     pub(super) tell: Signal<Out, Bit>,
     pub(super) outcome: Signal<Out, Bits<5>>,
     pub(super) told: Signal<In, Bit>,
@@ -121,6 +119,8 @@ pub(super) struct Matcher {
     /// The offer's source is skipped, unless it restarts.
     behind: Signal<Local, Bit>,
     unmatched: Signal<Local, Bit>,
+    /// A receive passes over an envelope that does not match.
+    pass: Signal<Local, Bit>,
     /// A receive takes the envelope that it found.
     fetching: Signal<Local, Bit>,
     entrant: Signal<Local, Lanes>,
@@ -249,7 +249,7 @@ impl Logic for Matcher {
         self.check.rank.next = self.peer.q.val();
         self.check.ranks.next = self.ranks.val();
         self.absent.d.next =
-            !self.check.exists.val() && !(self.receiving.q.val() && self.any_source.q.val());
+            !(self.check.exists.val() || (self.receiving.q.val() && self.any_source.q.val()));
         self.pass.next =
             self.choosing.q.val() && self.receiving.q.val() && !self.found.val() && self.more.val();
         self.searching.d.next = self.accepting.val() || self.pass.val();
@@ -323,13 +323,12 @@ impl Logic for Matcher {
             self.defers.q.val() || (self.claims.q.val() && !self.verdict.buffered.val());
         self.verdict.go.next = self.goes.q.val();
         self.knock.next = self.knocks.q.val();
-        self.resting.next = self.idle.q.val();
+        self.seek.next = self.idle.q.val() || self.pass.val();
         self.rewind.next = self.acting.q.val();
         self.search.next = self.searching.q.val();
         self.anything.next = self.taking.q.val();
         self.remove.next = self.removes.q.val();
         self.keep.next = self.keeps.q.val();
-        self.recall.next = self.recalling.q.val();
         self.tell.next = self.tells.q.val();
         self.buffer.next = self.buffers.q.val();
         self.offered.next = self.was_offer.q.val();

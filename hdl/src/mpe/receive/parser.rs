@@ -45,7 +45,9 @@ pub(super) struct RequestParser {
     route: Reg<Bits<32>>,
     key: Reg<Bits<32>>,
     terms: Reg<Bits<32>>,
+    /// The `key` word passes through `length` into `queued`, which saves a multiplexer.
     length: Reg<Bits<32>>,
+    queued: Reg<Bits<32>>,
     /// The `route` word is sound, and a payload is announced that no packet could hold.
     addressed: Reg<Bit>,
     oversized: Reg<Bit>,
@@ -108,7 +110,7 @@ impl Logic for RequestParser {
         dff_setup!(self, clock, at_payload, comparing, waiting, ready, opening);
         dff_setup!(self, clock, offer, resume, streams, full, pause);
         dff_setup!(self, clock, route, key, terms, length, addressed, oversized);
-        dff_setup!(self, clock, last_byte, index, heard, misshapen);
+        dff_setup!(self, clock, queued, last_byte, index, heard, misshapen);
         dff_setup!(
             self, clock, valid, beat_index, closes, data, hollow, tail, last
         );
@@ -166,8 +168,13 @@ impl Logic for RequestParser {
         if self.at_terms.q.val() {
             self.terms.d.next = self.word.val();
         }
-        if self.at_length.q.val() {
+        if self.at_key.q.val() || self.at_length.q.val() {
             self.length.d.next = self.word.val();
+        }
+        if self.at_terms.q.val() || self.opening.q.val() {
+            self.queued.d.next = self.length.q.val();
+        }
+        if self.at_length.q.val() {
             self.last_byte.d.next = self.oversize.bytes.val().get_bits::<8>(0) - 1;
             self.oversized.d.next = self.carries.val()
                 && (self.oversize.over.val() || self.word.val().get_value_length_unknown());
@@ -195,6 +202,7 @@ impl Logic for RequestParser {
         self.header.key.next = self.key.q.val();
         self.header.terms.next = self.terms.q.val();
         self.header.length.next = self.length.q.val();
+        self.header.queued.next = self.queued.q.val();
         self.header.offer.next = self.offer.q.val();
         self.header.pending.next = !self.ready.q.val();
         self.header.waiting.next = self.waiting.q.val() && self.sound.val();

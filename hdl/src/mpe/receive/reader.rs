@@ -15,8 +15,6 @@ use crate::prelude::*;
 pub(super) struct Reader {
     pub(super) clock: Signal<In, Domain>,
     pub(super) want: Signal<In, Lanes>,
-    /// The lanes whose words must wait for their envelope.
-    pub(super) untold: Signal<In, Lanes>,
     pub(super) spots: Vec<SpotIn>,
     pub(super) stocks: Vec<StockIn>,
     /// The words before this one can be read, in the lane that is filling.
@@ -26,7 +24,8 @@ pub(super) struct Reader {
     /// The trimmer can take a word.
     pub(super) advance: Signal<In, Bit>,
     pub(super) take: TakeOut,
-    /// Of the lane's stock.
+    /// It takes a word, and what the lane's stock says of that.
+    pub(super) taking: Signal<Out, Bit>,
     pub(super) void: Signal<Out, Bit>,
     pub(super) outcome: Signal<Out, Bits<5>>,
     pub(super) busy: Signal<Out, Bit>,
@@ -38,10 +37,14 @@ pub(super) struct Reader {
 
     candidates: Signal<Local, Lanes>,
     index: Signal<Local, Index>,
-    /// Of the lane: its stock, and whether it is a candidate.
-    whole: Signal<Local, Bit>,
-    filling: Signal<Local, Bit>,
+    /// The words of the page that are read once this one is.
+    count: Signal<Local, Bits<7>>,
+    turning: Signal<Local, Bit>,
+    absent: Signal<Local, Bit>,
+    bound: Signal<Local, Bit>,
+    /// The lane is still a candidate.
     staying: Signal<Local, Bit>,
+    codes: Outcomes,
     numbers: Vec<Parameter<Lane>>,
 }
 
@@ -67,46 +70,54 @@ impl Logic for Reader {
     fn update(&mut self) {
         dff_setup!(self, clock, lane, engaged);
         self.candidates.next = 0.into();
+        self.taking.next = false;
+        self.turning.next = false;
         for k in 0..self.stocks.len() {
             self.candidates.next = self.candidates.val().replace_bit(
                 k,
                 self.want.val().get_bit(k)
-                    && ((self.stocks[k].whole.val() && !self.untold.val().get_bit(k))
-                        || self.stocks[k].filling.val()),
+                    && (self.stocks[k].whole.val() || self.stocks[k].filling.val()),
             );
+            self.taking.next = self.taking.val() || self.stocks[k].gives.val();
+            self.turning.next = self.turning.val() || self.stocks[k].turns.val();
             if k == 0 || self.lane.q.val() == self.numbers[k].val() {
                 self.spot.position.next = self.spots[k].position.val();
                 self.spot.buffered.next = self.spots[k].buffered.val();
                 self.spot.buffer.next = self.spots[k].buffer.val();
-                self.whole.next = self.stocks[k].whole.val();
-                self.filling.next = self.stocks[k].filling.val();
                 self.void.next = self.stocks[k].void.val();
-                self.outcome.next = self.stocks[k].outcome.val();
+                self.absent.next = self.stocks[k].absent.val();
+                self.bound.next = self.stocks[k].bound.val();
             }
         }
         self.spot.lane.next = self.lane.q.val();
+        self.outcome.next = self.codes.withdrawn.val();
+        if !self.void.val() {
+            self.outcome.next = self.codes.received.val();
+        } else if self.absent.val() {
+            self.outcome.next = self.codes.bad_rank.val();
+        } else if self.bound.val() {
+            self.outcome.next = self.codes.paused.val();
+        }
 
         self.index.next = self.spot.position.val().get_bits::<6>(0);
-        self.take.valid.next = self.engaged.q.val()
-            && self.advance.val()
-            && !self.untold.val().get_bit(self.lane.q.val().index())
-            && (self.whole.val() || (self.filling.val() && self.arrived.val() != self.index.val()));
+        self.take.asking.next = self.engaged.q.val() && self.advance.val();
+        // One increment serves both. These two carry chains are the MPE's longest path as Yosys
+        // sees it, and with `!=` here it spends some 100 LUTs on hurrying the next longest.
+        self.count.next = bit_cast::<7, 6>(self.index.val()) + 1;
+        self.take.arrived.next =
+            !(bit_cast::<7, 6>(self.arrived.val()) - self.count.val()).get_bit(6);
         self.take.lane.next = self.lane.q.val();
-        self.take.following.next = self.spot.position.val() + 1;
-        self.take.turns.next = self.index.val().all();
+        self.take.following.next = self.count.val() ^ (self.spot.position.val() & 64);
+        self.take.nearly_done.next = self.index.val() == 62;
 
         self.rotation.requests.next = self.candidates.val();
         self.rotation.previous.next = self.lane.q.val();
         self.staying.next = self.candidates.val().get_bit(self.lane.q.val().index());
         self.engaged.d.next = self.candidates.val().any();
-        if self.candidates.val().any()
-            && (!self.staying.val()
-                || (self.take.turns.val() && self.advance.val() && self.whole.val()))
-        {
+        if self.candidates.val().any() && (!self.staying.val() || self.turning.val()) {
             self.lane.d.next = self.rotation.winner.val();
         }
-        self.busy.next = self.take.valid.val()
-            || self.engaged.q.val() != self.candidates.val().any()
-            || (self.engaged.q.val() && !self.staying.val());
+        self.busy.next =
+            self.candidates.val().any() && !(self.engaged.q.val() && self.staying.val());
     }
 }

@@ -121,6 +121,7 @@ impl Logic for Receiver {
             SpotOut::join(&mut self.lanes[k].spot, &mut self.reader.spots[k]);
             StockOut::join(&mut self.lanes[k].stock, &mut self.reader.stocks[k]);
             TakeOut::join(&mut self.reader.take, &mut self.lanes[k].take);
+            self.lanes[k].untold.next = self.teller.untold.val().get_bit(k);
             self.lanes[k].closed.next =
                 self.closing.val() && self.trimmer.data.tid.val() == self.numbers[k].val();
             self.lanes[k].replied.next =
@@ -174,9 +175,8 @@ impl Logic for Receiver {
         PatternOut::join(&mut self.matcher.pattern, &mut self.envelopes.pattern);
         self.envelopes.source.next = self.teller.record_source.val();
         self.envelopes.key.next = self.teller.record_key.val();
-        self.envelopes.resting.next = self.matcher.resting.val();
+        self.envelopes.seek.next = self.matcher.seek.val();
         self.envelopes.search.next = self.matcher.search.val();
-        self.envelopes.pass.next = self.matcher.pass.val();
         self.envelopes.rewind.next = self.matcher.rewind.val();
         self.envelopes.anything.next = self.matcher.anything.val();
         self.envelopes.keep.next = self.matcher.keep.val();
@@ -199,9 +199,9 @@ impl Logic for Receiver {
         self.teller.spare.next = self.envelopes.spare.val();
         self.teller.buffered.next = self.matcher.buffer.val();
         self.teller.buffer.next = self.inbox.spare.val();
-        self.teller.recall.next = self.matcher.recall.val();
+        self.teller.seek.next = self.matcher.seek.val();
         self.teller.tell.next = self.matcher.tell.val();
-        self.teller.slot.next = self.envelopes.slot.val();
+        self.teller.slot.next = self.envelopes.following.val();
         self.teller.outcome.next = self.matcher.outcome.val();
         EnvelopeOut::link(&mut self.envelope, &mut self.teller.envelope);
 
@@ -231,14 +231,14 @@ impl Logic for Receiver {
         self.inbox.finished.next = self.trimmer.finished.val();
 
         self.reader.want.next = self.want.val();
-        self.reader.untold.next = self.teller.untold.val();
         self.reader.arrived.next = self.parser.beat.index.val();
         self.reader.advance.next = self.trimmer.advance.val();
 
         self.trimmer.begins.next = self.matcher.verdict.begins.val();
         self.trimmer.begun.next = self.matcher.verdict.lane.val();
         self.trimmer.capacity.next = self.matcher.capacity.val();
-        TakeOut::join(&mut self.reader.take, &mut self.trimmer.take);
+        self.trimmer.taking.next = self.reader.taking.val();
+        self.trimmer.lane.next = self.reader.spot.lane.val();
         self.trimmer.index.next = self.reader.spot.position.val().get_bits::<6>(0);
         self.trimmer.void.next = self.reader.void.val();
         self.trimmer.outcome.next = self.reader.outcome.val();

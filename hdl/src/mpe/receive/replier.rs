@@ -33,22 +33,26 @@ pub(super) struct Replier {
     pub(super) lane: Signal<Out, Lane>,
     pub(super) busy: Signal<Out, Bit>,
 
-    /// The message's handle, then its source.
-    senders: LutRam<26, 3>,
+    /// For each lane, its message's source and then its handle, written in successive cycles.
+    senders: LutRam<16, 4>,
+    noted: Reg<Bit>,
     /// The sender's lane that the latest `Go` went to.
     remotes: LutRam<4, 3>,
     turn: Reg<Lane>,
     valid: Reg<Bit>,
     word: Reg<Bits<32>>,
     last: Reg<Bit>,
-    /// A second word has no bits above a handle's.
-    argument: Reg<Bits<16>>,
+    /// The packet is a `Wake`, or else a second word would be a `Go`'s, for this lane.
+    waking: Reg<Bit>,
+    going: Reg<Lane>,
     rotation: Rotation,
     route: RouteWord,
 
     owing: Signal<Local, Lanes>,
     second: Signal<Local, Bits<32>>,
-    argued: Signal<Local, Bit>,
+    noting: Signal<Local, Bit>,
+    /// The packet is the matcher's or a retry, not a lane's.
+    urgent: Signal<Local, Bit>,
     window: Parameter<Bits<4>>,
     kind: Kinds,
 }
@@ -56,10 +60,9 @@ pub(super) struct Replier {
 impl Replier {
     pub(super) fn new(lanes: usize) -> Self {
         Self {
-            senders: LutRam::new(lanes),
+            senders: LutRam::new(2 * lanes),
             remotes: LutRam::new(lanes),
             word: Reg::data(),
-            argument: Reg::data(),
             rotation: Rotation::new(lanes),
             route: RouteWord::new(),
             window: Parameter::of(LANE_PAGES),
@@ -73,73 +76,85 @@ impl Logic for Replier {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, turn, valid, word, last, argument);
+        dff_setup!(self, clock, noted, turn, valid, word, last, waking, going);
         clock!(self, clock, senders, remotes);
-        self.senders.write_enable.next = self.verdict.begins.val() || self.verdict.binds.val();
-        self.senders.write_address.next = self.verdict.lane.val();
-        self.senders.write_data.next =
-            bit_cast::<26, 16>(self.pattern.key.val().get_value_ticket_handle())
-                | (bit_cast::<26, 10>(self.pattern.peer.val()) << 16);
+        self.noting.next = self.verdict.begins.val() || self.verdict.binds.val();
+        self.noted.d.next = self.noting.val();
+        self.senders.write_enable.next = self.noting.val() || self.noted.q.val();
+        self.senders.write_address.next =
+            (bit_cast::<4, 3>(self.verdict.lane.val()) << 1).replace_bit(0, !self.noting.val());
+        self.senders.write_data.next = self.pattern.key.val().get_value_ticket_handle();
+        if self.noting.val() {
+            // Nothing reads the bits above a rank's.
+            self.senders.write_data.next = (self.pattern.key.val().get_value_ticket_handle()
+                & 0xFC00)
+                | bit_cast::<16, 10>(self.pattern.peer.val());
+        }
         self.remotes.write_enable.next = self.answer.valid.val() && self.answer.go.val();
         self.remotes.write_address.next = self.verdict.lane.val();
         self.remotes.write_data.next = self.header.lane.val();
         self.remotes.read_address.next = self.turn.q.val();
-        self.senders.read_address.next = self.turn.q.val();
+        self.senders.read_address.next =
+            (bit_cast::<4, 3>(self.turn.q.val()) << 1).replace_bit(0, self.valid.q.val());
 
         self.owing.next = self.wakes.val() | self.grants.val();
         self.rotation.requests.next = self.owing.val();
         self.rotation.previous.next = self.turn.q.val();
         self.ready.next = !self.valid.q.val();
         self.lane.next = self.turn.q.val();
+        self.urgent.next = self.answer.valid.val() || self.retry.val();
         self.replied.next = self.owing.val().get_bit(self.turn.q.val().index())
             && self.ready.val()
             && !self.header.waiting.val()
-            && !self.answer.valid.val()
-            && !self.retry.val();
-        if !self.owing.val().get_bit(self.turn.q.val().index()) && self.owing.val().any() {
+            && !self.urgent.val();
+        if self.ready.val()
+            && self.owing.val().any()
+            && !self.owing.val().get_bit(self.turn.q.val().index())
+        {
             self.turn.d.next = self.rotation.winner.val();
         }
         self.busy.next = self.valid.q.val() || self.owing.val().any();
 
         self.route.source.next = self.rank.val();
-        self.route.destination.next = self.senders.read_data.val().get_bits::<10>(16);
-        if self.answer.valid.val() || self.retry.val() {
+        self.route.destination.next = self.senders.read_data.val().get_bits::<10>(0);
+        if self.urgent.val() {
             self.route.destination.next = self.addressee.val();
         }
         self.route.lane.next = 0.into();
-        self.second.next = 0.into();
-        self.argued.next = false;
         if self.answer.valid.val() {
             self.route.lane.next = self.header.lane.val();
             self.route.kind.next = self.answer.kind.val();
+        } else if self.retry.val() {
+            self.route.kind.next = self.kind.retry.val();
+        } else if self.wakes.val().get_bit(self.turn.q.val().index()) {
+            self.route.kind.next = self.kind.wake.val();
+        } else {
+            self.route.lane.next = self.remotes.read_data.val();
+            self.route.kind.next = self.kind.grant.val();
+        }
+        self.second.next = 0.into();
+        if self.waking.q.val() {
             self.second
                 .next
-                .set_value_window_lane(bit_cast::<4, 3>(self.verdict.lane.val()));
-            self.second.next.set_value_window_packets(self.window.val());
-            self.argued.next = self.answer.go.val();
+                .set_value_terms_handle(self.senders.read_data.val());
         } else {
             self.second
                 .next
-                .set_value_terms_handle(self.senders.read_data.val().get_bits::<16>(0));
-            if self.retry.val() {
-                self.route.kind.next = self.kind.retry.val();
-            } else if self.wakes.val().get_bit(self.turn.q.val().index()) {
-                self.route.kind.next = self.kind.wake.val();
-                self.argued.next = true;
-            } else {
-                self.route.lane.next = self.remotes.read_data.val();
-                self.route.kind.next = self.kind.grant.val();
-            }
+                .set_value_window_lane(bit_cast::<4, 3>(self.going.q.val()));
+            self.second.next.set_value_window_packets(self.window.val());
         }
 
-        if !self.valid.q.val() {
-            self.valid.d.next = self.answer.valid.val() || self.retry.val() || self.replied.val();
+        if self.ready.val() {
+            self.valid.d.next = self.urgent.val() || self.replied.val();
             self.word.d.next = self.route.word.val();
-            self.last.d.next = !self.argued.val();
-            self.argument.d.next = self.second.val().get_bits::<16>(0);
+            self.waking.d.next =
+                !self.urgent.val() && self.wakes.val().get_bit(self.turn.q.val().index());
+            self.going.d.next = self.verdict.lane.val();
+            self.last.d.next =
+                !(self.waking.d.val() || (self.answer.valid.val() && self.answer.go.val()));
         } else if self.link.tready.val() {
             self.valid.d.next = !self.last.q.val();
-            self.word.d.next = bit_cast::<32, 16>(self.argument.q.val());
+            self.word.d.next = self.second.val();
             self.last.d.next = true;
         }
         self.link.tvalid.next = self.valid.q.val();

@@ -4,9 +4,9 @@
 //! capacity has an edge, the place in a page where it runs out, and counts down the times that a
 //! message passes that place.
 
-use super::wires::{TakeIn, WordIn};
+use super::wires::WordIn;
 use crate::mpe::Index;
-use crate::mpe::ports::{Lane, Lanes, ReceiveDataOut};
+use crate::mpe::ports::{Lane, ReceiveDataOut};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
@@ -18,7 +18,8 @@ pub(super) struct Trimmer {
     pub(super) capacity: Signal<In, Bits<31>>,
     /// The word that the reader takes. `outcome` is that of a last word, and a `void` one is made up.
     pub(super) advance: Signal<Out, Bit>,
-    pub(super) take: TakeIn,
+    pub(super) taking: Signal<In, Bit>,
+    pub(super) lane: Signal<In, Lane>,
     pub(super) index: Signal<In, Index>,
     pub(super) void: Signal<In, Bit>,
     pub(super) outcome: Signal<In, Bits<5>>,
@@ -32,6 +33,7 @@ pub(super) struct Trimmer {
     pub(super) busy: Signal<Out, Bit>,
 
     /// Of each lane's capacity, the whole pages that are left less one, and the bytes beyond them.
+    /// The first stops at minus two, once the capacity has run out.
     pages: LutRam<24, 3>,
     rests: LutRam<8, 3>,
     /// Their sum is written to `pages`. One of the two is always minus one.
@@ -39,8 +41,6 @@ pub(super) struct Trimmer {
     counted: Reg<Lane>,
     old_pages: Reg<Bits<24>>,
     new_pages: Reg<Bits<24>>,
-    /// The lanes that have passed their capacity.
-    overflowed: Reg<Lanes>,
     read_valid: Reg<Bit>,
     read_lane: Reg<Lane>,
     read_index: Reg<Index>,
@@ -62,10 +62,8 @@ pub(super) struct Trimmer {
     /// The word's bytes, and those for which there is room.
     present: Signal<Local, Bits<4>>,
     allowed: Signal<Local, Bits<4>>,
-    /// An earlier word has overflowed.
+    /// It ran out at an earlier word.
     dropping: Signal<Local, Bit>,
-    overflows: Signal<Local, Lanes>,
-    numbers: Vec<Parameter<Lane>>,
     all: Parameter<Bits<4>>,
     minus_one: Parameter<Bits<24>>,
 }
@@ -79,7 +77,6 @@ impl Trimmer {
             new_pages: Reg::data(),
             minus_one: Parameter::new(Bits::mask()),
             tdata: Reg::data(),
-            numbers: (0..lanes).map(Parameter::of).collect(),
             all: Parameter::new(Bits::mask()),
             ..Self::default()
         }
@@ -94,9 +91,7 @@ impl Logic for Trimmer {
 
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self, clock, counting, counted, old_pages, new_pages, overflowed
-        );
+        dff_setup!(self, clock, counting, counted, old_pages, new_pages);
         dff_setup!(
             self,
             clock,
@@ -128,11 +123,17 @@ impl Logic for Trimmer {
         self.rests.write_data.next = self.capacity.val().get_bits::<8>(0);
         self.at_edge.next = self.rests.read_data.val().get_bits::<6>(2) == self.read_index.q.val();
         self.runs_out.next = self.at_edge.val() && self.pages.read_data.val().get_bit(23);
-        // If this wraps, the lane has overflowed by now.
+        // The count of the word before may not have been written yet.
+        self.dropping.next = (self.pages.read_data.val().get_bit(23)
+            && !self.pages.read_data.val().get_bit(0))
+            || (self.counting.q.val()
+                && self.counted.q.val() == self.read_lane.q.val()
+                && self.old_pages.q.val().get_bit(23));
         self.pages.write_enable.next = self.counting.q.val();
         self.pages.write_address.next = self.counted.q.val();
         self.pages.write_data.next = self.old_pages.q.val() + self.new_pages.q.val();
-        self.counting.d.next = self.begins.val() || (self.moving.val() && self.at_edge.val());
+        self.counting.d.next =
+            self.begins.val() || (self.moving.val() && self.at_edge.val() && !self.dropping.val());
         if self.begins.val() {
             self.counted.d.next = self.begun.val();
             self.old_pages.d.next = self.minus_one.val();
@@ -151,34 +152,17 @@ impl Logic for Trimmer {
         if self.read_void.q.val() || self.word.hollow.val() {
             self.present.next = 0.into();
         }
-        self.dropping.next = self
-            .overflowed
-            .q
-            .val()
-            .get_bit(self.read_lane.q.val().index());
         self.allowed.next = self.all.val();
         if self.dropping.val() {
             self.allowed.next = 0.into();
         } else if self.runs_out.val() {
             self.allowed.next = !(self.all.val() << self.rests.read_data.val().get_bits::<2>(0));
         }
-        self.overflows.next = 0.into();
-        for k in 0..self.numbers.len() {
-            self.overflows.next = self.overflows.val().replace_bit(
-                k,
-                (self.overflowed.q.val().get_bit(k)
-                    && !(self.begins.val() && self.begun.val() == self.numbers[k].val()))
-                    || (self.moving.val()
-                        && self.runs_out.val()
-                        && self.read_lane.q.val() == self.numbers[k].val()),
-            );
-        }
-        self.overflowed.d.next = self.overflows.val();
 
         if self.advance.val() {
-            self.read_valid.d.next = self.take.valid.val()
-                && !(self.ending.val() && self.take.lane.val() == self.read_lane.q.val());
-            self.read_lane.d.next = self.take.lane.val();
+            self.read_valid.d.next = self.taking.val()
+                && !(self.ending.val() && self.lane.val() == self.read_lane.q.val());
+            self.read_lane.d.next = self.lane.val();
             self.read_index.d.next = self.index.val();
             self.read_void.d.next = self.void.val();
             self.read_outcome.d.next = self.outcome.val();

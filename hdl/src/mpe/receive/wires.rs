@@ -15,6 +15,8 @@ wires! {
         key: Bits<32>,
         terms: Bits<32>,
         length: Bits<32>,
+        /// An offer's `key` word until `opening`, and its `length` word in the cycle after.
+        queued: Bits<32>,
         /// It is an `Offer`, not a `Resume`.
         offer: Bit,
         /// It is one of those two and has come whole; and the lanes have compared it.
@@ -107,24 +109,30 @@ wires! {
 wires! {
     /// What a lane has for the reader, from its spot on.
     StockOut "StockOut" -> StockIn "StockIn" {
-        /// The whole page has arrived.
+        /// The whole page has arrived, and may be read.
         whole: Bit,
         /// A packet is arriving.
         filling: Bit,
-        /// The receive ends here, without a word.
+        /// The receive ends here, without a word: its source does not exist, or it has had a message
+        /// and is paused, or else it is withdrawn.
         void: Bit,
-        outcome: Bits<5>,
+        absent: Bit,
+        bound: Bit,
+        /// It gives the word that is asked for, which is the last of a full page.
+        gives: Bit,
+        turns: Bit,
     }
 }
 
 wires! {
-    /// The reader takes a word from a lane.
+    /// The reader asks a lane for a word.
     TakeOut "TakeOut" -> TakeIn "TakeIn" {
-        valid: Bit,
+        asking: Bit,
         lane: Lane,
-        /// The position of the word after it.
+        /// If the lane is filling, that word has arrived.
+        arrived: Bit,
+        /// The position of the word after it, and whether that is its page's last.
         following: Position,
-        /// It is its page's last.
-        turns: Bit,
+        nearly_done: Bit,
     }
 }

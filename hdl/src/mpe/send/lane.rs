@@ -3,10 +3,10 @@
 //! A page counts as sent when half of it has left, so that the client can refill it without a gap
 //! on the link. The refill stays out of the second half until that has left too.
 
-use super::wires::{BidOut, CursorOut, IntakeIn, ReplyIn, TurnIn};
-use crate::mpe::Position;
+use super::wires::{BidOut, CursorOut, EndingOut, IntakeIn, ReplyIn, TurnIn};
 use crate::mpe::ports::Lane;
 use crate::mpe::tally::Tally;
+use crate::mpe::{PartialBytes, Position};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
@@ -16,22 +16,23 @@ pub(super) struct SendLane {
     pub(super) intake: IntakeIn,
     pub(super) cursor: CursorOut,
     pub(super) bid: BidOut,
+    /// The packetiser serves it.
+    pub(super) served: Signal<In, Bit>,
     pub(super) turn: TurnIn,
     pub(super) reply: ReplyIn,
 
     /// It takes a command in this cycle.
     pub(super) starting: Signal<Out, Bit>,
     pub(super) room: Signal<Out, Bit>,
-    /// It is `offered`.
+    /// It is offered, or its offer begins.
     pub(super) unanswered: Signal<Out, Bit>,
-    /// It is the oldest fresh lane, and offers may be made.
-    pub(super) may_offer: Signal<In, Bit>,
+    /// An older lane is fresh or may be about to be. It acts on this in the next cycle.
+    pub(super) preceded: Signal<In, Bit>,
     /// Some lane's offer is unanswered.
     pub(super) any_offered: Signal<In, Bit>,
-    /// A `Retry` from the reply's source would offer it again.
+    /// A `Retry` from the reply's source would offer it again; or would some lane.
     pub(super) retriable: Signal<Out, Bit>,
-    /// It is the oldest such lane.
-    pub(super) leads: Signal<In, Bit>,
+    pub(super) any_retriable: Signal<In, Bit>,
     /// It answers the `Wake` of this cycle.
     pub(super) wakes: Signal<Out, Bit>,
     pub(super) spill: Signal<In, Bit>,
@@ -43,13 +44,14 @@ pub(super) struct SendLane {
     pub(super) timing: Signal<Out, Bit>,
     pub(super) tick: Signal<In, Bit>,
     /// It has a status for the client, who takes it with `retire`.
-    pub(super) finished: Signal<Out, Bit>,
-    pub(super) outcome: Signal<Out, Bits<5>>,
+    pub(super) ending: EndingOut,
     pub(super) retire: Signal<In, Bit>,
 
     used: Reg<Bit>,
     /// The states, of which a lane in use has one. A fresh send is to be offered, perhaps again.
     fresh: Reg<Bit>,
+    /// For one cycle, since a `Resume` would reach its `terms` before they are written.
+    resuming: Reg<Bit>,
     offered: Reg<Bit>,
     resumed: Reg<Bit>,
     held: Reg<Bit>,
@@ -64,12 +66,18 @@ pub(super) struct SendLane {
     handle: Reg<Bits<16>>,
     managed: Reg<Bit>,
     long: Reg<Bit>,
+    /// It was the first of those to its peer to be refused.
     restart: Reg<Bit>,
+    /// It was `preceded` in the last cycle.
+    queued: Reg<Bit>,
     /// Held or paused: a `Wake` came. Offered: a `Retry` came, so a refusal is certain.
     prompted: Reg<Bit>,
     remote: Reg<Bits<4>>,
     credit: Reg<Bits<4>>,
     position: Reg<Position>,
+    /// That is its page's last word.
+    nearly_full: Reg<Bit>,
+    partial: Reg<PartialBytes>,
     /// The full pages, and the one that leaves next.
     pages: Tally,
     page: Reg<Bit>,
@@ -80,8 +88,7 @@ pub(super) struct SendLane {
     from_peer: Reg<Bit>,
     called: Reg<Bit>,
 
-    /// The packetiser works on it, or begins to.
-    reading: Signal<Local, Bit>,
+    /// The packetiser begins to serve it.
     started: Signal<Local, Bit>,
     writing: Signal<Local, Bit>,
     has_packet: Signal<Local, Bit>,
@@ -105,7 +112,6 @@ pub(super) struct SendLane {
     spending: Signal<Local, Bit>,
     granted: Signal<Local, Bit>,
     change: Signal<Local, Bits<4>>,
-    codes: Outcomes,
 }
 
 impl Logic for SendLane {
@@ -114,13 +120,15 @@ impl Logic for SendLane {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, used, fresh, offered, resumed, held, refused);
-        dff_setup!(self, clock, streaming, paused, sent, spilled, absent);
+        dff_setup!(
+            self, clock, resuming, streaming, paused, sent, spilled, absent
+        );
         dff_setup!(self, clock, peer, handle, managed, long, restart, prompted);
-        dff_setup!(self, clock, remote, credit, position, page, ended);
-        dff_setup!(self, clock, ticked, expired, from_peer, called);
+        dff_setup!(self, clock, remote, credit);
+        dff_setup!(self, clock, position, nearly_full, partial, page, ended);
+        dff_setup!(self, clock, queued, ticked, expired, from_peer, called);
         clock!(self, clock, pages);
-        self.reading.next = self.turn.active.val() && self.turn.lane.val() == self.number.val();
-        self.started.next = self.turn.started.val() && self.turn.lane.val() == self.number.val();
+        self.started.next = self.turn.started.val() && self.served.val();
 
         // What it takes.
         self.cursor.free.next = !self.used.q.val();
@@ -140,7 +148,7 @@ impl Logic for SendLane {
         self.room.next = self.used.q.val()
             && !self.brimming.val()
             && !(self.turn.leaving.val()
-                && self.turn.lane.val() == self.number.val()
+                && self.served.val()
                 && self.pages.some.val()
                 && self.position.q.val().get_bit(5));
         self.cursor.ready.next = self.room.val() || self.starting.val();
@@ -150,13 +158,16 @@ impl Logic for SendLane {
             && self.intake.word_lane.val() == self.number.val();
         if self.writing.val() {
             self.position.d.next = self.intake.following.val();
+            self.nearly_full.d.next = self.intake.nearly_full.val();
+            self.partial.d.next = self.intake.partial.val();
             self.ended.d.next = self.intake.last.val();
         }
         // An ordinary send to nobody is consumed to its end.
         self.pages.up.next = self.writing.val()
-            && self.intake.fills.val()
+            && self.nearly_full.q.val()
+            && !self.intake.last.val()
             && (!self.absent.q.val() || self.managed.q.val());
-        self.pages.down.next = self.turn.drained.val() && self.turn.lane.val() == self.number.val();
+        self.pages.down.next = self.turn.drained.val() && self.served.val();
         self.page.d.next = self.page.q.val() ^ self.pages.down.val();
 
         // What it wants sent.
@@ -166,12 +177,17 @@ impl Logic for SendLane {
         self.bid.streams.next = self.streaming.q.val();
         self.bid.flows.next =
             self.streaming.q.val() && self.credit.q.val().any() && self.has_packet.val();
-        self.bid.closes.next = self.ended.q.val() && !self.pages.some.val();
+        self.bid.has_page.next = self.pages.some.val();
+        self.bid.ended.next = self.ended.q.val();
+        self.bid.position.next = self.position.q.val();
+        self.bid.partial.next = self.partial.q.val();
         self.bid.page.next = self.page.q.val();
         self.bid.remote.next = self.remote.q.val();
         self.bid.restart.next = self.restart.q.val();
+        self.queued.d.next = self.preceded.val();
         self.bid.wanted.next = !self.started.val()
-            && ((self.may_offer.val()
+            && ((self.fresh.q.val()
+                && !self.queued.q.val()
                 && !(self.restart.q.val() && self.any_offered.val())
                 && (!self.gathering.val() || self.expired.q.val()))
                 || (self.parked.val() && self.prompted.q.val())
@@ -182,7 +198,7 @@ impl Logic for SendLane {
         self.stalled.next =
             self.gathering.val() || (self.streaming.q.val() && !self.bid.flows.val());
         self.timing.next = self.stalled.val() && !self.expired.q.val();
-        if !self.stalled.val() || self.reading.val() {
+        if !self.stalled.val() || self.served.val() {
             self.ticked.d.next = false;
             self.expired.d.next = false;
         } else if self.tick.val() {
@@ -232,12 +248,13 @@ impl Logic for SendLane {
             || self.retried.val()
             || (self.refusal.val() && self.insists.val())
             || (self.fresh.q.val() && !self.started.val());
-        self.offered.d.next = (self.started.val() && self.fresh.q.val())
-            || (self.offered.q.val()
-                && !(self.answered.val() || self.done.val() || self.refusal.val()));
+        self.unanswered.next = self.offered.q.val() || (self.started.val() && self.fresh.q.val());
+        self.offered.d.next = self.unanswered.val()
+            && !(self.answered.val() || self.done.val() || self.refusal.val());
         self.resumed.d.next = (self.started.val() && self.parked.val())
             || (self.resumed.q.val() && !self.answered.val());
-        self.held.d.next = (self.starting.val() && self.intake.resume.val())
+        self.resuming.d.next = self.starting.val() && self.intake.resume.val();
+        self.held.d.next = self.resuming.q.val()
             || (self.answered.val() && self.reply.held.val())
             || (self.held.q.val() && !self.started.val() && !self.spilling.val());
         self.refused.d.next = (self.refusal.val() && !self.insists.val())
@@ -250,34 +267,28 @@ impl Logic for SendLane {
         self.sent.d.next =
             self.sent.q.val() || self.done.val() || (self.started.val() && self.turn.last.val());
         self.spilled.d.next = self.spilled.q.val() || self.spilling.val();
-        self.prompted.d.next = (self.starting.val() && self.intake.resume.val())
-            || (!self.started.val()
-                && (self.prompted.q.val()
-                    || self.wakes.val()
-                    || (self.offered.q.val() && self.reply.retry.val() && self.from_peer.q.val())));
-        self.restart.d.next = (self.starting.val() && self.intake.restart.val())
-            || (self.reply.retry.val() && self.leads.val())
-            || (self.restart.q.val() && !self.refusal.val());
+        self.prompted.d.next = self.resuming.q.val()
+            || (self.unanswered.val() && self.reply.retry.val() && self.from_peer.q.val())
+            || (!self.started.val() && (self.prompted.q.val() || self.wakes.val()));
+        if self.starting.val() {
+            self.restart.d.next = self.intake.restart.val();
+        } else if self.refusal.val() {
+            self.restart.d.next = !self.any_retriable.val() && !self.prompted.q.val();
+        }
 
         // How it ends.
-        self.unanswered.next = self.offered.q.val();
         self.unsettled.next = self.fresh.q.val()
             || self.offered.q.val()
             || (self.refused.q.val() && self.managed.q.val());
-        self.finished.next = self.brimming.val()
-            && !self.reading.val()
+        self.ending.finished.next = self.brimming.val()
+            && !self.served.val()
             && (self.sent.q.val()
                 || self.spilled.q.val()
                 || self.absent.q.val()
                 || (self.refused.q.val() && self.managed.q.val()));
-        self.outcome.next = self.codes.spilled.val();
-        if self.sent.q.val() {
-            self.outcome.next = self.codes.sent.val();
-        } else if self.refused.q.val() {
-            self.outcome.next = self.codes.refused.val();
-        } else if self.absent.q.val() {
-            self.outcome.next = self.codes.bad_rank.val();
-        }
+        self.ending.sent.next = self.sent.q.val();
+        self.ending.refused.next = self.refused.q.val();
+        self.ending.absent.next = self.absent.q.val();
         self.pages.clear.next = self.retire.val();
         if self.retire.val() {
             self.used.d.next = false;
@@ -285,8 +296,8 @@ impl Logic for SendLane {
             self.sent.d.next = false;
             self.spilled.d.next = false;
             self.prompted.d.next = false;
-            self.restart.d.next = false;
             self.position.d.next = 0.into();
+            self.nearly_full.d.next = false;
             self.page.d.next = false;
             self.ended.d.next = false;
         }

@@ -1,16 +1,18 @@
-//! Keeps each send's envelope and up to two pages of its payload.
+//! Keeps each send's header and up to two pages of its payload.
 //!
-//! It takes a command and a word in every cycle, the first word together with its command.
+//! It takes a word in every cycle, the first together with its command.
 
+use super::headers::Headers;
 use super::wires::{CursorIn, FetchIn, IntakeOut, LetterOut};
 use crate::mpe::format::{Oversize, RankCheck};
 use crate::mpe::ports::{Lane, SendCommandIn, SendDataIn};
-use crate::mpe::{Index, LANE_PAGES, PAGE_WORDS, Position, WordBytes};
+use crate::mpe::{LANE_PAGES, PAGE_WORDS, Position};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Outbox {
     pub(super) clock: Signal<In, Domain>,
+    pub(super) rank: Signal<In, Bits<10>>,
     pub(super) ranks: Signal<In, Bits<11>>,
     pub(super) command: SendCommandIn,
     pub(super) data: SendDataIn,
@@ -18,22 +20,15 @@ pub(super) struct Outbox {
     pub(super) cursors: Vec<CursorIn>,
     pub(super) fetch: FetchIn,
     pub(super) letter: LetterOut,
+    pub(super) busy: Signal<Out, Bit>,
 
     payload: Ram<32, 10>,
-    keys: LutRam<32, 3>,
-    lengths: LutRam<32, 3>,
-    /// The handle, then the peer, then `synchronous`.
-    terms: LutRam<27, 3>,
-    /// The index of the word last written, above the bytes in it.
-    ends: LutRam<9, 3>,
+    headers: Headers,
     oversize: Oversize,
     peer: RankCheck,
 
-    starting: Signal<Local, Bit>,
-    writing: Signal<Local, Bit>,
     position: Signal<Local, Position>,
-    index: Signal<Local, Index>,
-    bytes: Signal<Local, WordBytes>,
+    whole: Signal<Local, Bit>,
     numbers: Vec<Parameter<Lane>>,
     lane_mask: Parameter<Lane>,
 }
@@ -43,10 +38,7 @@ impl Outbox {
         Self {
             cursors: vec![CursorIn::default(); lanes],
             payload: Ram::new(lanes * LANE_PAGES * PAGE_WORDS),
-            keys: LutRam::new(lanes),
-            lengths: LutRam::new(lanes),
-            terms: LutRam::new(lanes),
-            ends: LutRam::new(lanes),
+            headers: Headers::new(lanes),
             numbers: (0..lanes).map(Parameter::of).collect(),
             lane_mask: Parameter::of(lanes.next_power_of_two() - 1),
             ..Self::default()
@@ -59,12 +51,12 @@ impl Logic for Outbox {
 
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, payload, keys, lengths, terms, ends);
+        clock!(self, clock, payload, headers);
         self.command.tready.next = false;
         self.data.tready.next = false;
         for k in 0..self.cursors.len() {
             if self.command.lane.val() == self.numbers[k].val() {
-                self.command.tready.next = self.cursors[k].free.val();
+                self.command.tready.next = self.cursors[k].free.val() && self.headers.ready.val();
             }
             if self.data.tid.val() == self.numbers[k].val() {
                 self.data.tready.next = self.cursors[k].ready.val();
@@ -73,10 +65,9 @@ impl Logic for Outbox {
                 self.position.next = self.cursors[k].position.val();
             }
         }
-        self.index.next = self.position.val().get_bits::<6>(0);
 
         self.oversize.bytes.next = self.command.length.val().get_value_length_bytes();
-        self.intake.start.next = self.command.tvalid.val();
+        self.intake.start.next = self.command.tvalid.val() && self.headers.ready.val();
         self.intake.start_lane.next = self.command.lane.val();
         self.intake.peer.next = self.command.peer.val();
         self.intake.handle.next = self.command.handle.val();
@@ -93,57 +84,41 @@ impl Logic for Outbox {
         self.intake.word.next = self.data.tvalid.val();
         self.intake.word_lane.next = self.data.tid.val();
         self.intake.last.next = self.data.tlast.val();
-        self.intake.following.next = self.position.val() + 1;
-        self.intake.fills.next = self.index.val().all() && !self.data.tlast.val();
-
-        self.starting.next = self.command.tvalid.val() && self.command.tready.val();
-        self.keys.write_enable.next = self.starting.val();
-        self.keys.write_address.next = self.command.lane.val();
-        self.keys.write_data.next = self.command.key.val();
-        self.lengths.write_enable.next = self.starting.val();
-        self.lengths.write_address.next = self.command.lane.val();
-        self.lengths.write_data.next = self.command.length.val();
-        self.terms.write_enable.next = self.starting.val();
-        self.terms.write_address.next = self.command.lane.val();
-        self.terms.write_data.next = (bit_cast::<27, 16>(self.command.handle.val())
-            | (bit_cast::<27, 10>(self.command.peer.val()) << 16))
-            .replace_bit(26, self.command.synchronous.val());
-
-        self.bytes.next = 0.into();
-        if self.data.tkeep.val().get_bit(3) {
-            self.bytes.next = 4.into();
-        } else if self.data.tkeep.val().get_bit(2) {
-            self.bytes.next = 3.into();
-        } else if self.data.tkeep.val().get_bit(1) {
-            self.bytes.next = 2.into();
-        } else if self.data.tkeep.val().get_bit(0) {
-            self.bytes.next = 1.into();
+        self.whole.next = !self.data.tlast.val() || self.data.tkeep.val().get_bit(3);
+        self.intake.following.next =
+            self.position.val() + bits::<7>(0).replace_bit(0, self.whole.val());
+        self.intake.nearly_full.next = self.position.val().get_bits::<6>(0) == 62;
+        self.intake.partial.next = 0.into();
+        if !self.data.tkeep.val().get_bit(3) {
+            if self.data.tkeep.val().get_bit(2) {
+                self.intake.partial.next = 3.into();
+            } else if self.data.tkeep.val().get_bit(1) {
+                self.intake.partial.next = 2.into();
+            } else if self.data.tkeep.val().get_bit(0) {
+                self.intake.partial.next = 1.into();
+            }
         }
-        self.writing.next = self.data.tvalid.val() && self.data.tready.val();
-        self.ends.write_enable.next = self.writing.val();
-        self.ends.write_address.next = self.data.tid.val();
-        self.ends.write_data.next =
-            (bit_cast::<9, 6>(self.index.val()) << 3) | bit_cast::<9, 3>(self.bytes.val());
-        self.payload.write_enable.next = self.writing.val();
+
+        self.headers.rank.next = self.rank.val();
+        self.headers.write.next = self.command.tvalid.val() && self.command.tready.val();
+        self.headers.lane.next = self.command.lane.val();
+        self.headers.peer.next = self.command.peer.val();
+        self.headers.key.next = self.command.key.val();
+        self.headers.handle.next = self.command.handle.val();
+        self.headers.synchronous.next = self.command.synchronous.val();
+        self.headers.length.next = self.command.length.val();
+        self.payload.write_enable.next = self.data.tvalid.val() && self.data.tready.val();
         self.payload.write_address.next =
             (bit_cast::<10, 3>(self.data.tid.val()) << 7) | bit_cast::<10, 7>(self.position.val());
         self.payload.write_data.next = self.data.tdata.val();
+        self.busy.next = self.payload.write_enable.val() || self.headers.write.val();
 
-        self.keys.read_address.next = self.fetch.lane.val();
-        self.lengths.read_address.next = self.fetch.lane.val();
-        self.terms.read_address.next = self.fetch.lane.val();
-        self.ends.read_address.next = self.fetch.lane.val();
+        self.headers.read_lane.next = self.fetch.lane.val();
+        self.headers.part.next = self.fetch.part.val();
+        self.letter.header.next = self.headers.word.val();
         self.payload.read_enable.next = self.fetch.enable.val();
-        self.payload.read_address.next = ((bit_cast::<10, 3>(self.fetch.lane.val()) << 7)
-            | bit_cast::<10, 6>(self.fetch.index.val()))
-        .replace_bit(6, self.fetch.page.val());
-        self.letter.key.next = self.keys.read_data.val();
-        self.letter.length.next = self.lengths.read_data.val();
-        self.letter.handle.next = self.terms.read_data.val().get_bits::<16>(0);
-        self.letter.peer.next = self.terms.read_data.val().get_bits::<10>(16);
-        self.letter.synchronous.next = self.terms.read_data.val().get_bit(26);
-        self.letter.last_index.next = self.ends.read_data.val().get_bits::<6>(3);
-        self.letter.last_bytes.next = self.ends.read_data.val().get_bits::<3>(0);
+        self.payload.read_address.next = (bit_cast::<10, 3>(self.fetch.lane.val()) << 7)
+            | bit_cast::<10, 7>(self.fetch.position.val());
         self.letter.payload.next = self.payload.read_data.val();
     }
 }

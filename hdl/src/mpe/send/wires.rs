@@ -1,7 +1,7 @@
 //! What the blocks of the sending half tell each other.
 
 use crate::mpe::ports::Lane;
-use crate::mpe::{Index, Position, WordBytes};
+use crate::mpe::{PartialBytes, Position};
 use crate::prelude::*;
 use crate::stream::wires;
 
@@ -25,10 +25,11 @@ wires! {
         word: Bit,
         word_lane: Lane,
         last: Bit,
-        /// Where the word after it goes.
+        /// Its bytes if it is not full, and the position after the last word that is.
+        partial: PartialBytes,
         following: Position,
-        /// It fills a page, and is not the last.
-        fills: Bit,
+        /// That is its page's last.
+        nearly_full: Bit,
     }
 }
 
@@ -51,21 +52,22 @@ wires! {
         streams: Bit,
         /// The stream has a packet and credit, so it does not want a `Pause`.
         flows: Bit,
-        /// The page that leaves next ends the message.
-        closes: Bit,
-        /// The page that leaves next.
-        page: Bit,
+        restart: Bit,
         /// The receiver's lane.
         remote: Bits<4>,
-        restart: Bit,
+        /// The page that leaves next, and whether that is full.
+        page: Bit,
+        has_page: Bit,
+        /// The message has ended, after the words before `position` and some bytes more.
+        ended: Bit,
+        position: Position,
+        partial: PartialBytes,
     }
 }
 
 wires! {
-    /// What the packetiser does, to every lane.
+    /// What the packetiser does for the lane that it serves.
     TurnOut "TurnOut" -> TurnIn "TurnIn" {
-        active: Bit,
-        lane: Lane,
         /// The packet's first cycle.
         started: Bit,
         /// Its kind, if it is of a stream.
@@ -84,22 +86,17 @@ wires! {
     FetchOut "FetchOut" -> FetchIn "FetchIn" {
         enable: Bit,
         lane: Lane,
-        page: Bit,
-        index: Index,
+        /// The number of a word of its header, and the position of one of its payload.
+        part: Bits<2>,
+        position: Position,
     }
 }
 
 wires! {
     /// What the outbox holds for that lane.
     LetterOut "LetterOut" -> LetterIn "LetterIn" {
-        peer: Bits<10>,
-        key: Bits<32>,
-        length: Bits<32>,
-        handle: Bits<16>,
-        synchronous: Bit,
-        /// The word last written, and the bytes in it.
-        last_index: Index,
-        last_bytes: WordBytes,
+        /// The word of an `Offer`'s header, with only what the command gave.
+        header: Bits<32>,
         /// The word, a cycle after `enable`.
         payload: Bits<32>,
     }
@@ -122,5 +119,15 @@ wires! {
         /// A `Go`'s window.
         remote: Bits<4>,
         packets: Bits<4>,
+    }
+}
+
+wires! {
+    /// How a lane's send has ended: in one of these ways, or else spilled.
+    EndingOut "EndingOut" -> EndingIn "EndingIn" {
+        finished: Bit,
+        sent: Bit,
+        refused: Bit,
+        absent: Bit,
     }
 }

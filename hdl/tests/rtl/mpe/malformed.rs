@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rankwire_hdl::mpe::MpeConfig;
 use rankwire_protocol::Field;
 use rankwire_protocol::codes::{Channel, Kind, Outcome};
-use rankwire_protocol::packet::Body;
+use rankwire_protocol::packet::{Body, Offer};
 use rankwire_protocol::words::{length, route};
 
 use super::node::{Node, Notice, Receive, Send};
@@ -141,6 +141,23 @@ fn payload_without_a_stream_or_without_credit_is_dropped() {
     node.hear(2, 0, Body::Last { bytes: 0 }, &[]);
     node.rest();
     assert_eq!(node.deliveries(), [whole(0, 512)]);
+}
+
+#[test]
+fn payload_right_behind_an_empty_last_is_dropped() {
+    let mut node = rested(&MpeConfig::default());
+    node.post(any(0));
+    let streamed = Offer {
+        eager: false,
+        ..offer(1, 256)
+    };
+    assert_eq!(node.answer(2, streamed), go(0));
+    node.hear(2, 0, Body::Data, &pattern(256));
+    node.rest();
+    node.replies();
+    node.hear(2, 0, Body::Last { bytes: 0 }, &[]);
+    node.hear_malformed(Channel::Request, &node.packet(2, 0, Body::Data, &[0; 256]));
+    assert_eq!(node.deliveries(), [whole(0, 256)]);
 }
 
 /// Packets that are plausible enough to reach every state, with lanes of both kinds in use.

@@ -66,12 +66,15 @@ struct Client {
     giving: u8,
 }
 
+/// A header and its payload.
+type Packet = (Header, Vec<u8>);
+
 struct World {
     rng: Rng,
     clients: Vec<Client>,
     messages: Vec<Message>,
     /// Packets on their way, by channel, source and destination.
-    flying: BTreeMap<(u8, u32, u32), VecDeque<(Header, Vec<u8>)>>,
+    flying: BTreeMap<(u8, u32, u32), VecDeque<Packet>>,
     seen: BTreeSet<Kind>,
 }
 
