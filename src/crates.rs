@@ -64,8 +64,13 @@ fn package<'a>(
     sources: impl IntoIterator<Item = (&'a str, &'a str)>,
 ) -> Files {
     let (name, version) = (format!("rankwire-{folder}"), env!("CARGO_PKG_VERSION"));
+    let features = match folder {
+        "firmware" => toml::toml! { platform = [] },
+        _ => Table::new(),
+    };
     let manifest = toml::toml! {
         dependencies = dependencies
+        features = features
 
         [package]
         name = name

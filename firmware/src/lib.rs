@@ -37,10 +37,12 @@ extern crate alloc;
 
 mod collections;
 mod mpi;
+#[cfg(feature = "platform")]
+pub mod platform;
 // Start-up and the interrupt, which use parts of these, exist only on the soft processor.
 #[cfg_attr(not(target_os = "none"), allow(dead_code))]
 mod progress;
-#[cfg_attr(not(target_os = "none"), allow(dead_code))]
+#[cfg_attr(any(not(target_os = "none"), feature = "platform"), allow(dead_code))]
 mod runtime;
 mod tile;
 
@@ -118,6 +120,11 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "mpi/rma/region.rs",
     "mpi/source.rs",
     "mpi/status.rs",
+    "platform/heap.rs",
+    "platform/mod.rs",
+    "platform/processor.rs",
+    "platform/sharing.rs",
+    "platform/stretches.rs",
     "progress/blocking.rs",
     "progress/chain.rs",
     "progress/completions.rs",
@@ -139,6 +146,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "runtime/mod.rs",
     "runtime/process.rs",
     "runtime/start.rs",
+    "tile/console.rs",
     "tile/dma.rs",
     "tile/host.rs",
     "tile/mod.rs",
@@ -150,4 +158,5 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "tile/mover/sends.rs",
     "tile/processor.rs",
     "tile/rma.rs",
+    "tile/sharing.rs",
 ];

@@ -213,13 +213,13 @@ fn withdrawal() -> Result<(), Error> {
         1 => {
             world().barrier();
             rma::register(&mut memory, Rights::Write, |region| {
-                [0, 2].map(|rank| at(rank).send(&region.key()));
+                _ = [0, 2].map(|rank| at(rank).send(&region.key()));
                 while region.read(300) == 0 {}
             })?;
             // The end of each packet is what a put that was still arriving would write last.
             let ends = |memory: &[u32]| [511, 767, 1023].map(|end| black_box(memory)[end]);
             let before = ends(&memory);
-            [0, 2].map(|rank| at(rank).receive::<()>());
+            _ = [0, 2].map(|rank| at(rank).receive::<()>());
             assert_eq!((ends(&memory), before[0], memory[1999]), (before, 7, 0));
         }
         _ => world().barrier(),

@@ -44,26 +44,29 @@ fn the_firmware_and_every_program_are_clean_on_the_soft_processor() {
     };
 
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for name in ["protocol", "firmware"] {
-        let crate_name = format!("--crate-name=rankwire_{name}");
-        let arguments = [
-            "--crate-type=lib",
-            &crate_name,
-            "--extern=rankwire_protocol",
-        ];
-        run(
-            "clippy-driver",
-            &root.join(name).join("src/lib.rs"),
-            &arguments,
-        )
-        .unwrap();
+    for (name, more) in [
+        ("protocol", "--out-dir=."),
+        ("firmware", "--out-dir=."),
+        ("firmware", "--out-dir=no_dma --cfg=rankwire_no_dma"),
+        ("firmware", "--out-dir=platform --cfg=feature=\"platform\""),
+    ] {
+        let arguments = format!(
+            "--crate-type=lib --crate-name=rankwire_{name} --extern=rankwire_protocol {more}"
+        );
+        let arguments: Vec<_> = arguments.split(' ').collect();
+        let library = root.join(name).join("src/lib.rs");
+        run("clippy-driver", &library, &arguments).unwrap();
     }
     let programs = ["examples", "src", "tests"]
         .map(|folder| programs(root.join(folder)))
         .concat();
     assert!(programs.contains(&root.join("examples/vector-add/main.rs")));
     let is_faulty = |program: &&PathBuf| {
-        let linted = run("clippy-driver", program, &["--extern=rankwire_firmware"]);
+        let library = match program.starts_with(root.join("tests/programs/platform")) {
+            true => "--extern=rankwire_firmware=platform/librankwire_firmware.rmeta",
+            false => "--extern=rankwire_firmware",
+        };
+        let linted = run("clippy-driver", program, &[library]);
         linted.and(run("rustfmt", program, &["--check"])).is_err()
     };
     let faulty: Vec<_> = programs.iter().filter(is_faulty).collect();

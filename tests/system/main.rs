@@ -13,6 +13,7 @@ mod kernels;
 mod lint;
 mod outcomes;
 mod output_folder;
+mod platform;
 mod rma;
 mod run;
 mod session;

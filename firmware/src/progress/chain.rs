@@ -14,6 +14,7 @@ use rankwire_protocol::words::size;
 use super::transfer::{State, Transfer};
 use crate::collections::Link;
 use crate::runtime::critical::{Hook, Shared};
+use crate::tile::sharing::{from_dma, to_dma};
 
 /// As many as the sends and receives that any DMA takes at once.
 const SPARES: usize = 24;
@@ -32,7 +33,7 @@ impl Chain {
     #[track_caller]
     pub(crate) fn new(pieces: impl Iterator<Item = (u32, u32)>) -> Self {
         let piece = |(address, size)| Piece {
-            address,
+            address: to_dma(address),
             size,
             ..Piece::default()
         };
@@ -48,7 +49,7 @@ impl Chain {
     /// `count` pieces of `block` bytes, which start `stride` bytes apart.
     pub(crate) fn strided(address: u32, block: u32, stride: u32, count: u32) -> Self {
         let first = Piece {
-            address,
+            address: to_dma(address),
             size: block,
             ..Piece::default()
         };
@@ -62,9 +63,14 @@ impl Chain {
 
     fn linked(mut pieces: Vec<Piece>, bytes: u32) -> Self {
         SPARE.with(|_| REST.set(Some(rest)));
+        #[cfg(feature = "platform")]
+        assert!(
+            pieces.is_empty() || ptr::from_ref(&SPARE).addr() < pieces.as_ptr().addr(),
+            "a chain lies below the library's `.data`: link the heap above that section"
+        );
         let mut link = 0;
         for piece in pieces.iter_mut().rev() {
-            let own = ptr::from_mut(piece).addr() as u32;
+            let own = to_dma(ptr::from_mut(piece).addr() as u32);
             piece.link = if piece.flags == 0 { link } else { own };
             link = own;
         }
@@ -91,7 +97,8 @@ struct Spares {
 }
 
 const UNUSED: Piece = Piece {
-    flags: 0,
+    // Another processor's heap may be an array in `.bss`, which this keeps the spares out of.
+    flags: cfg!(feature = "platform") as u32,
     address: 0,
     size: 0,
     link: 0,
@@ -118,7 +125,7 @@ fn rest(transfer: &'static Transfer) -> u32 {
         spares.users[index].set(Some(transfer));
         transfer.state.set(State::Continued);
         // SAFETY: the transfer's chain is alive, and has bytes beyond those moved.
-        spares.pieces[index].set(unsafe { piece_from(first, moved) });
+        spares.pieces[index].set(unsafe { piece_from(to_dma(first), moved) });
         spares.pieces[index].as_ptr().expose_provenance() as u32
     })
 }
@@ -131,8 +138,9 @@ fn rest(transfer: &'static Transfer) -> u32 {
 unsafe fn piece_from(mut link: u32, mut offset: u32) -> Piece {
     let mut end = 0;
     loop {
+        let place = ptr::with_exposed_provenance::<Piece>(from_dma(link) as usize);
         // SAFETY: the caller's promise.
-        let mut piece = unsafe { ptr::with_exposed_provenance::<Piece>(link as usize).read() };
+        let mut piece = unsafe { place.read() };
         if piece.flags == Piece::RELATIVE {
             let stride = piece.address.wrapping_add(piece.size);
             piece.address = (end + offset / piece.size * stride).wrapping_add(piece.address);

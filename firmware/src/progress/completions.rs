@@ -9,7 +9,7 @@ use rankwire_protocol::words::queue;
 
 use super::Progress;
 use crate::runtime::critical::{Hook, Shared};
-use crate::tile::dma;
+use crate::tile::{dma, sharing};
 
 /// Should it ever be full, requests end with events.
 const ENTRIES: usize = 8;
@@ -17,6 +17,7 @@ const ENTRIES: usize = 8;
 /// Deals with the oldest entry. It is set once there is a queue.
 pub(super) static CONSUME: Hook<fn(&Progress)> = Hook::new();
 
+/// They are whole lines of any cache.
 #[repr(align(128))]
 struct Entries(UnsafeCell<[Completion; ENTRIES]>);
 
@@ -35,7 +36,8 @@ pub(crate) fn queued() -> u32 {
     QUEUE.with(|entries| {
         if CONSUME.get().is_none() {
             CONSUME.set(Some(consume));
-            let place = entries.0.get().expose_provenance() as u32;
+            sharing::clean(entries.0.get());
+            let place = sharing::to_dma(entries.0.get().expose_provenance() as u32);
             let shape = queue::ORDER.put(ENTRIES.ilog2()) | queue::ENABLED.flag(true);
             // SAFETY: the entries are static, and only `consume` reads them.
             unsafe { dma::place_completions(place | shape) };
@@ -48,11 +50,16 @@ fn consume(progress: &Progress) {
     let count = CONSUMED.with(|count| count.replace(count.get().wrapping_add(1)));
     let Completion { event, bytes, key } = QUEUE.with(|entries| {
         let first = entries.0.get().cast::<Completion>();
-        // SAFETY: it lies within the queue, and the DMA leaves it alone until it is consumed.
-        unsafe { first.add(usize::from(count) % ENTRIES).read_volatile() }
+        // SAFETY: the processor never writes the queue. The entry lies within it, and the DMA leaves
+        // it alone until it is consumed.
+        unsafe {
+            sharing::invalidate(entries.0.get());
+            first.add(usize::from(count) % ENTRIES).read_volatile()
+        }
     });
     dma::consume_completions(count.wrapping_add(1));
     let event = Event(event);
+    sharing::reclaim(event, || bytes);
     match event.outcome() {
         Some(Outcome::Sent) => progress.sends.on_sent(event),
         _ => progress.receives.on_received(event, bytes, key),

@@ -18,6 +18,7 @@ use super::{ATTENTION, Progress};
 use crate::runtime::boot;
 use crate::runtime::critical::Hook;
 use crate::tile::dma;
+use crate::tile::sharing::{from_dma, to_dma};
 
 const FENCED: u32 = status::FENCED.flag(true);
 /// How often `FENCED` is looked for before a run is recorded. Short messages that were just issued
@@ -67,7 +68,7 @@ impl Slot {
     #[inline(always)]
     pub(super) fn fill(&self, send: Descriptor) {
         self.head.set((send.head | Descriptor::QUIET) as u16);
-        self.address.set(send.address);
+        self.address.set(to_dma(send.address));
         self.size.set(send.size);
         self.key.set(send.key);
     }
@@ -76,7 +77,7 @@ impl Slot {
     pub(super) fn descriptor(&self) -> Descriptor {
         Descriptor {
             head: u32::from(self.head.get()) & !Descriptor::QUIET,
-            address: self.address.get(),
+            address: from_dma(self.address.get()),
             size: self.size.get(),
             key: self.key.get(),
         }
@@ -153,7 +154,7 @@ impl Run {
     #[inline(always)]
     pub(super) unsafe fn issue_to(&self, stop: *const Slot) {
         // SAFETY: the caller's promise.
-        unsafe { dma::ring_to(address(stop)) };
+        unsafe { dma::ring_to(self.stop.get().cast()..stop.cast()) };
         self.stop.set(stop);
     }
 

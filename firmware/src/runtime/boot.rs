@@ -20,11 +20,17 @@ pub(super) static mut RECORD: Record = Record {
 };
 
 /// By its address, since the compiler would trust the values that it was built with.
+#[cfg(not(feature = "platform"))]
 fn block() -> &'static BootBlock {
     // Off the soft processor there is no block, and this panics.
     tile::rank();
     // SAFETY: the linker script puts the block there, below the code limit, so it never changes.
     unsafe { &*ptr::with_exposed_provenance(boot::BLOCK_ADDRESS as usize) }
+}
+
+#[cfg(feature = "platform")]
+fn block() -> &'static BootBlock {
+    crate::platform::HOOKS.boot
 }
 
 pub(crate) fn has_engines() -> bool {

@@ -3,7 +3,8 @@
 pub(crate) mod boot;
 pub(crate) mod console;
 pub(crate) mod critical;
+#[cfg_attr(feature = "platform", path = "../platform/heap.rs")]
 pub(crate) mod heap;
 pub(crate) mod process;
-#[cfg(target_os = "none")]
+#[cfg(all(target_os = "none", not(feature = "platform")))]
 mod start;

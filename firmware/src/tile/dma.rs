@@ -1,5 +1,6 @@
 //! The DMA, as `docs/dma.md` describes it.
 
+use core::ops::Range;
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use rankwire_protocol::dma::{Descriptor, Event};
@@ -10,6 +11,7 @@ use rankwire_protocol::words::{control, limits};
 use super::mover as registers;
 #[cfg(not(rankwire_no_dma))]
 use super::processor as registers;
+use super::sharing::{self, from_dma, to_dma};
 use registers::{read, write};
 
 /// Panics unless the tile is of the kind that the library was built for.
@@ -35,6 +37,8 @@ pub(crate) fn sleep() {
 /// them, and nothing may read those of a receive.
 #[inline]
 pub(crate) unsafe fn issue(descriptor: Descriptor, id: u32) {
+    // SAFETY: the caller's promise.
+    let descriptor = unsafe { sharing::lend(descriptor, id) };
     compiler_fence(Ordering::SeqCst);
     write(Register::Head, descriptor.head | id);
     write(Register::Address, descriptor.address);
@@ -54,6 +58,7 @@ pub(crate) fn command(head: u32) {
 pub(crate) fn event() -> Event {
     let event = Event(read(Register::Event));
     compiler_fence(Ordering::SeqCst);
+    sharing::reclaim(event, event_bytes);
     event
 }
 
@@ -93,18 +98,21 @@ pub(crate) fn interrupt_on(status: u32) {
 /// Has the ring, which is empty, go on from `first`.
 #[inline]
 pub(crate) fn move_ring(first: u32) {
-    write(Register::RingNext, first);
+    write(Register::RingNext, to_dma(first));
 }
 
-/// The doorbell: has the ring issue its descriptors up to `stop`.
+/// The doorbell: has the ring, which stops at the first of `sends`, issue them.
 ///
 /// # Safety
 ///
 /// They must stay unchanged until the ring has passed them, and each is as [`issue`] needs it.
 #[inline]
-pub(crate) unsafe fn ring_to(stop: u32) {
+pub(crate) unsafe fn ring_to(sends: Range<*const Descriptor>) {
+    let stop = sends.end.expose_provenance() as u32;
+    // SAFETY: the caller's promise.
+    unsafe { sharing::lend_ring(sends) };
     compiler_fence(Ordering::SeqCst);
-    write(Register::RingStop, stop);
+    write(Register::RingStop, to_dma(stop));
 }
 
 /// Empties the ring, and gives the address of the first descriptor that it has not issued.
@@ -113,7 +121,7 @@ pub(crate) fn cut_ring() -> u32 {
     let next = read(Register::RingNext);
     write(Register::RingNext, next);
     write(Register::Control, 0);
-    next
+    from_dma(next)
 }
 
 /// Places the completion queue by a `queue` word.

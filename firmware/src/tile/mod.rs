@@ -1,17 +1,25 @@
-//! All that depends on the hardware. Another processor, or another way to move messages, replaces
-//! these modules and the start-up code.
+//! All that depends on the hardware. The feature `platform` replaces `processor` and `sharing`,
+//! and leaves out the start-up code.
 
+#[cfg(not(feature = "platform"))]
+mod console;
 pub(crate) mod dma;
 #[cfg(rankwire_no_dma)]
 mod mover;
-#[cfg_attr(not(target_os = "none"), path = "host.rs")]
+#[cfg_attr(feature = "platform", path = "../platform/processor.rs")]
+#[cfg_attr(not(any(target_os = "none", feature = "platform")), path = "host.rs")]
 pub(crate) mod processor;
 pub(crate) mod rma;
+#[cfg_attr(feature = "platform", path = "../platform/sharing.rs")]
+pub(crate) mod sharing;
 
 use rankwire_protocol::registers::Register;
-use rankwire_protocol::words::status;
 
-use processor::{read, write};
+#[cfg(not(feature = "platform"))]
+pub(crate) use console::{halt, print};
+use processor::read;
+#[cfg(feature = "platform")]
+pub(crate) use processor::{halt, print};
 
 #[inline]
 pub(crate) fn rank() -> u32 {
@@ -21,23 +29,4 @@ pub(crate) fn rank() -> u32 {
 #[inline]
 pub(crate) fn ranks() -> u32 {
     read(Register::Ranks)
-}
-
-/// Writes to `Console` or `ConsoleError`.
-#[inline(never)]
-pub(crate) fn print(console: Register, bytes: &[u8]) {
-    for &byte in bytes {
-        while !status::CONSOLE_READY.is_set(read(Register::Status)) {}
-        write(console, byte.into());
-    }
-}
-
-/// Ends the program at once.
-pub(crate) fn halt(status: u8) -> ! {
-    processor::disable_interrupts();
-    write(Register::InterruptEnable, 0);
-    write(Register::Exit, status.into());
-    loop {
-        processor::sleep();
-    }
 }
