@@ -1,23 +1,24 @@
 //! Gathers all that some kernels read into one tree, which stands without the user's folders.
 //!
-//! Files keep their text, and their places relative to each other. Verilator's preprocessor says
-//! which are included.
+//! Files keep their text, and their places relative to each other.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod found;
+mod tree;
+
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use rankwire_protocol::Rank;
-use rankwire_sim::tools::{self, VERILATOR};
 use rankwire_sim::verilated::Build;
 
 use super::{Code, Error, Fault};
 use crate::Size;
 use crate::plan::Module;
+use found::Found;
+use tree::Tree;
 
-/// The folder of the tree.
-const TREE: &str = "kernels";
 /// The folder of the Verilog that packages give.
 const PACKAGES: &str = "packages";
 /// The longest file of a kernel.
@@ -43,18 +44,6 @@ pub(crate) struct Sources {
     data: BTreeMap<String, (Rank, PathBuf)>,
     /// Where each file came from.
     origins: BTreeMap<String, PathBuf>,
-}
-
-/// One kernel's files, by absolute paths without `..`.
-struct Found<'a> {
-    rank: Rank,
-    module: &'a Module,
-    emitted: &'a [(String, String)],
-    list: Vec<PathBuf>,
-    includes: Vec<PathBuf>,
-    texts: BTreeMap<PathBuf, String>,
-    /// The strings in its text, once macros are expanded.
-    strings: BTreeSet<String>,
 }
 
 impl Sources {
@@ -227,178 +216,6 @@ impl Sources {
                 let origin = origin.strip_prefix(&here).unwrap_or(origin);
                 message.replace(&format!("{place}:"), &format!("{}:", origin.display()))
             })
-    }
-}
-
-impl<'a> Found<'a> {
-    fn of(code: &'a Code, purpose: Purpose) -> Result<Self, Fault> {
-        let Code {
-            rank,
-            module,
-            emitted,
-        } = code;
-        let (extra, modes): (_, &[&[&str]]) = match purpose {
-            Purpose::Simulation => (&module.simulation, &[&[]]),
-            // The output is for other simulators too.
-            Purpose::Synthesis => (&module.synthesis, &[&[], &["-UVERILATOR", "-DSYNTHESIS"]]),
-        };
-        let list = module
-            .sources
-            .iter()
-            .chain(extra)
-            .map(|path| absolute(path));
-        let list = list.collect::<Result<Vec<_>, _>>()?;
-        let includes = module.includes.iter().map(|path| absolute(path));
-        let mut includes = includes.collect::<Result<Vec<_>, _>>()?;
-        extend(
-            &mut includes,
-            list.iter()
-                .flat_map(|file| file.parent())
-                .map(Path::to_owned),
-        );
-
-        let mut found = Self {
-            rank: *rank,
-            module,
-            emitted,
-            texts: BTreeMap::new(),
-            strings: BTreeSet::new(),
-            list,
-            includes,
-        };
-        found
-            .list
-            .clone()
-            .into_iter()
-            .try_for_each(|path| found.keep(path))?;
-        for mode in modes
-            .iter()
-            .filter(|_| !module.sources.is_empty() || !extra.is_empty())
-        {
-            found.preprocess(mode)?;
-        }
-        Ok(found)
-    }
-
-    fn preprocess(&mut self, mode: &[&str]) -> Result<(), Fault> {
-        let mut verilator = VERILATOR.find()?.command();
-        // It would seek included files in the working folder too.
-        verilator.current_dir(&self.includes[0]);
-        // It would expand `$HOME` in a path, but leaves a variable that is not set.
-        for path in self.list.iter().chain(&self.includes) {
-            for rest in path.to_string_lossy().split('$').skip(1) {
-                let mut words = rest
-                    .trim_start_matches(['(', '{'])
-                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-                verilator.env_remove(words.next().unwrap_or_default());
-            }
-        }
-        verilator.args(["-E", "-Wno-fatal"]).args(mode);
-        verilator.args(
-            self.module
-                .defines
-                .iter()
-                .map(|(name, text)| format!("-D{name}={text}")),
-        );
-        verilator.args(
-            self.includes
-                .iter()
-                .map(|folder| format!("-I{}", folder.display())),
-        );
-        let text = tools::run(verilator.args(&self.list)).map_err(|failed| {
-            // The complaints follow the text.
-            let lines = failed
-                .message
-                .lines()
-                .skip_while(|line| !line.starts_with('%'));
-            Fault::Refused(lines.collect::<Vec<_>>().join("\n"))
-        })?;
-        for line in text.lines() {
-            // `line 1 "FILE" 1` marks the entry to a file.
-            if let Some(rest) = line.strip_prefix("`line ") {
-                let entered = rest
-                    .strip_suffix("\" 1")
-                    .and_then(|rest| rest.split_once('"'));
-                let path = entered.map(|(_, path)| self.includes[0].join(path));
-                if let Some(path) = path.filter(|path| path.is_file()) {
-                    self.keep(absolute(&path)?)?;
-                }
-            } else {
-                self.strings.extend(strings(line).map(str::to_owned));
-            }
-        }
-        Ok(())
-    }
-
-    fn keep(&mut self, path: PathBuf) -> Result<(), Fault> {
-        if !self.texts.contains_key(&path) {
-            let text = String::from_utf8_lossy(&read(&path)?).into_owned();
-            self.texts
-                .insert(path, text.trim_start_matches('\u{feff}').into());
-        }
-        Ok(())
-    }
-}
-
-/// Gives each of the user's files its place.
-struct Tree {
-    root: PathBuf,
-    /// The plain word for the last part of each path that a tool is told of, or that leads to one.
-    words: BTreeMap<PathBuf, String>,
-}
-
-impl Tree {
-    fn of(found: &[Found]) -> Self {
-        let told = found
-            .iter()
-            .flat_map(|kernel| kernel.list.iter().chain(&kernel.includes));
-        let files = found.iter().flat_map(|kernel| kernel.texts.keys());
-        let mut root = told
-            .clone()
-            .next()
-            .and_then(|file| file.parent())
-            .unwrap_or("".as_ref());
-        for path in told.clone().chain(files) {
-            root = root
-                .ancestors()
-                .find(|root| path.starts_with(root))
-                .unwrap_or(root);
-        }
-        let mut words = BTreeMap::new();
-        for path in told
-            .flat_map(|path| path.ancestors())
-            .collect::<BTreeSet<_>>()
-        {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_odd = |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c);
-            let mut word = name.replace(is_odd, "_");
-            if word != name {
-                // Two names must not become one.
-                word.insert_str(
-                    0,
-                    &format!("{:.4}_", blake3::hash(name.as_bytes()).to_hex()),
-                );
-            }
-            words.insert(path.to_owned(), word);
-        }
-        Self {
-            root: root.to_owned(),
-            words,
-        }
-    }
-
-    fn place(&self, path: &Path) -> String {
-        let (mut place, mut walked) = (TREE.to_owned(), self.root.clone());
-        for part in path.strip_prefix(&self.root).unwrap_or(path) {
-            walked.push(part);
-            place.push('/');
-            place.push_str(
-                self.words
-                    .get(&walked)
-                    .map_or(&part.to_string_lossy(), |word| word),
-            );
-        }
-        place
     }
 }
 
