@@ -31,11 +31,13 @@
 //! | start many in one call, once or often | [`coalesce`], [`Prepared`] |
 //! | send or receive in pieces | [`Gather`], [`Scatter`] |
 //! | write or read another rank's memory | [`rma`] |
+//! | watch the link on a board | [`instruments`] |
 #![no_std]
 
 extern crate alloc;
 
 mod collections;
+pub mod instruments;
 mod mpi;
 #[cfg(feature = "platform")]
 pub mod platform;
@@ -102,6 +104,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "collections/pool.rs",
     "collections/search.rs",
     "collections/tree.rs",
+    "instruments.rs",
     "lib.rs",
     "mpi/buffer.rs",
     "mpi/communicator.rs",

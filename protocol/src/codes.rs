@@ -218,6 +218,33 @@ macro_rules! code_tables {
                 RmaStatus = 70,
                 /// Write: 1 if a waiting verdict is to raise the interrupt, else 0.
                 RmaInterrupt = 71,
+                /// Write: a `tee_select` word, which decides what the next three give.
+                TeeSelect = 112,
+                /// Read: the selected word.
+                TeeWord = 113,
+                /// Read: the low half of the time at which the selected packet began.
+                TeeTime = 114,
+                /// Read: the selected channel's `tee_status` word.
+                TeeStatus = 115,
+                /// Read: a `watchdog` word. Write: one whose flags are to be lowered.
+                Watchdog = 116,
+            }
+            /// A sort of stream that a tile has.
+            TilePort: 3 {
+                /// Requests from the network.
+                RequestIn = 0,
+                /// Replies from the network.
+                ReplyIn = 1,
+                /// Requests to the network.
+                RequestOut = 2,
+                /// Replies to the network.
+                ReplyOut = 3,
+                /// Messages to a kernel.
+                Input = 4,
+                /// The receives that a kernel issues.
+                Receive = 5,
+                /// Messages from a kernel.
+                Output = 6,
             }
         }
     };
@@ -265,6 +292,16 @@ pub enum Channel {
     Request = 0,
     /// The other way.
     Reply = 1,
+}
+
+impl TilePort {
+    /// The channels of a tile's link.
+    pub const LINKS: [Self; 4] = [
+        Self::RequestIn,
+        Self::ReplyIn,
+        Self::RequestOut,
+        Self::ReplyOut,
+    ];
 }
 
 impl Kind {

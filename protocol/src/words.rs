@@ -226,6 +226,35 @@ macro_rules! word_layouts {
                 /// How many there are.
                 WORDS: 24, 8;
             }
+            /// Chooses among what the tee has recorded.
+            tee_select {
+                /// A word of a header.
+                WORD: 0, 2;
+                /// The header's place. Bits that the tee's size does not need are ignored.
+                PACKET: 2, 7;
+                /// The channel, a `TilePort`.
+                PORT: 9, 2;
+                /// Packets that begin from now on are not recorded.
+                PAUSED: 11, 1;
+            }
+            /// What the tee has recorded of one channel.
+            tee_status {
+                /// The place of the newest header. The one before it has the place before.
+                NEWEST: 0, 7;
+                /// How many headers it holds.
+                KEPT: 7, 8;
+                /// The newest is not yet whole.
+                PARTIAL: 15, 1;
+                /// The tile has a tee.
+                PRESENT: 16, 1;
+            }
+            /// What the watchdog has seen.
+            watchdog {
+                /// A flag for each `TilePort` of the link that has stalled.
+                STALLED: 0, 4;
+                /// The tile has a watchdog.
+                PRESENT: 4, 1;
+            }
             /// How many requests the hardware holds.
             limits {
                 /// Sends, in lanes and queue together.

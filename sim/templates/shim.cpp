@@ -31,8 +31,9 @@ struct Shim final : rankwire::Design {
     // Made after the model, so closed before it.
     std::unique_ptr<{{ waves.class() }}> waves;
 
-    bool open_waves(const char* path) override {
+    bool open_waves(const char* path, const std::vector<std::string>& scopes) override {
         waves.reset(new {{ waves.class() }});
+        for (const std::string& scope : scopes) waves->dumpvars(99, scope);
         model.trace(waves.get(), 99);
         waves->open(path);
         return waves->isOpen();

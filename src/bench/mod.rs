@@ -2,6 +2,7 @@
 //!
 //! `docs/performance.md` says what each figure means. Those in cycles are deterministic.
 
+mod checking;
 mod figure;
 mod latency;
 mod rbm;
@@ -54,6 +55,7 @@ impl Group {
                 workloads::vector_add,
                 workloads::cpi,
                 speed::measure,
+                checking::measure,
             ],
             Self::Issue => &[
                 rbm::measure,

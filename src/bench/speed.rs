@@ -35,22 +35,20 @@ pub(super) fn measure(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let ratio = Figure::new("cosim_speed_ratio", bare.div_duration_f64(ours), "ratio");
     let speed = (cycles as f64 / ours.as_secs_f64()).round();
     let speed = Figure::new("cosim_speed", speed, "cycles/s");
-    let memory = peak_memory().map(|bytes| Figure::new("host_peak_memory", bytes, "bytes"));
+    let memory = memory("VmHWM:").map(|bytes| Figure::new("host_peak_memory", bytes, "bytes"));
     let figures = [ratio.target(Target::AtLeast(0.9)), speed];
     Ok(figures.into_iter().chain(memory).collect())
 }
 
 /// How long this thread has run.
-fn cpu_time() -> Duration {
+pub(super) fn cpu_time() -> Duration {
     let time = clock_gettime(ClockId::ThreadCPUTime);
     time.try_into().expect("CPU time is not negative")
 }
 
-/// The most that this process has had resident, where Linux's `/proc` says.
-fn peak_memory() -> Option<f64> {
+/// The bytes under this heading of the process's status, where Linux's `/proc` gives that.
+pub(super) fn memory(heading: &str) -> Option<f64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix(heading))?;
     Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0)
 }

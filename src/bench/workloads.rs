@@ -76,6 +76,11 @@ pub(super) const TWO_OUTPUTS: Workload = Workload {
     ..ONE_OUTPUT
 };
 
+pub(super) const CHATTER: Workload = Workload {
+    program: include_str!("programs/chatter.rs"),
+    ..TWO_OUTPUTS
+};
+
 const STORE: Workload = Workload {
     subject: "the adder with a store",
     adder: Some("outputs = [1, 2]\nstore = \"64KiB\""),
@@ -84,6 +89,20 @@ const STORE: Workload = Workload {
 
 impl Workload {
     pub(super) fn build(&self, bench: &mut Bench) -> Result<System, Error> {
+        system(self.plan(bench)?, self.arguments, bench)
+    }
+
+    pub(super) fn build_with(
+        &self,
+        bench: &mut Bench,
+        adjust: impl FnOnce(&mut Options),
+    ) -> Result<System, Error> {
+        let mut options = options(self.arguments);
+        adjust(&mut options);
+        build(self.plan(bench)?, options, bench)
+    }
+
+    fn plan(&self, bench: &Bench) -> Result<Plan, Error> {
         let mut description = format!(
             "name = \"bench\"\n[[ranks]]\nkind = \"processor\"\ncount = {}\n\
              program = \"main.rs\"\nmemory = \"256KiB\"\n{}\n",
@@ -97,7 +116,7 @@ impl Workload {
             description: &description,
             program: self.program,
         };
-        system(embedded.plan(bench.cache)?, self.arguments, bench)
+        Ok(embedded.plan(bench.cache)?)
     }
 
     fn run(&self, bench: &mut Bench) -> Result<Readings, Error> {
@@ -107,11 +126,18 @@ impl Workload {
 }
 
 pub(super) fn system(plan: Plan, arguments: &[&str], bench: &mut Bench) -> Result<System, Error> {
-    let options = Options {
+    build(plan, options(arguments), bench)
+}
+
+fn options(arguments: &[&str]) -> Options {
+    Options {
         arguments: arguments.iter().map(|&argument| argument.into()).collect(),
         max_cycles: Some(LIMIT),
-        waves: None,
-    };
+        ..Options::default()
+    }
+}
+
+fn build(plan: Plan, options: Options, bench: &mut Bench) -> Result<System, Error> {
     let progress = |step| (bench.progress)(Step::Building(step));
     Ok(System::build(plan, options, bench.cache, progress)?)
 }

@@ -119,9 +119,9 @@ impl From<run::Error> for Failure {
             Firmware(error) => error.into(),
             Generate(error) => error.into(),
             Model(verilated::Error::Missing(error)) => error.into(),
-            Model(verilated::Error::WaveExtension(_)) | Unwritable { .. } => {
-                Self::new(Status::BadInput, error)
-            }
+            Model(verilated::Error::WaveExtension(_))
+            | Unwritable { .. }
+            | run::Error::WaveLimits(_) => Self::new(Status::BadInput, error),
             _ => Self::new(Status::Failed, error),
         }
     }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use rankwire::Plan;
 use rankwire::run::{
     self, Cache, Console, Cycles, Observer, Options, Outcome, Report, Stream, System, Warning,
+    Waves,
 };
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim;
@@ -26,6 +27,24 @@ pub(super) struct Arguments {
     /// Record every signal in a .fst or .vcd file
     #[arg(long, value_name = "F")]
     wave: Option<PathBuf>,
+    /// With --wave: record from this cycle on
+    #[arg(long, value_name = "CYCLE", requires = "wave")]
+    wave_from: Option<u64>,
+    /// With --wave: record up to this cycle
+    #[arg(long, value_name = "CYCLE", requires = "wave")]
+    wave_to: Option<u64>,
+    /// With --wave: record only these ranks' tiles, such as 0,3
+    #[arg(long, value_name = "RANKS", requires = "wave", value_delimiter = ',', value_parser = rank)]
+    wave_ranks: Vec<Rank>,
+    /// Hold every link and kernel port to the protocol's rules
+    #[arg(long)]
+    check: bool,
+    /// Stall links and kernel ports at random, the same way for each SEED
+    #[arg(long, value_name = "SEED")]
+    jitter: Option<u64>,
+    /// Make every send synchronous, as `buffers = 0` does
+    #[arg(long)]
+    strict: bool,
     /// Give up after N cycles, with status 4
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
@@ -41,7 +60,14 @@ pub(super) fn run(
     let mut options = Options::default();
     options.arguments = arguments;
     options.max_cycles = common.max_cycles.map(Cycles);
-    options.waves = common.wave;
+    options.waves = common.wave.map(|path| Waves {
+        path,
+        cycles: Cycles(common.wave_from.unwrap_or(0))..=Cycles(common.wave_to.unwrap_or(u64::MAX)),
+        ranks: common.wave_ranks,
+    });
+    options.check = common.check;
+    options.jitter = common.jitter;
+    let plan = if common.strict { plan.strict() } else { plan };
     let system = {
         let progress = Progress::new();
         System::build(plan, options, &Cache::open()?, |step| progress.step(step))?
@@ -73,6 +99,11 @@ pub(super) fn run(
         Outcome::CycleLimit => Status::CycleLimit,
         Outcome::Interrupted => interruption.resume(),
     })
+}
+
+fn rank(text: &str) -> Result<Rank, &'static str> {
+    let rank = text.trim().parse().ok().and_then(Rank::new);
+    rank.ok_or("give ranks' numbers, with commas between them")
 }
 
 fn write(report: &Report, path: &Path) -> Result<(), run::Error> {

@@ -56,6 +56,7 @@ impl Plan {
             mpe.buffers = limits::number("buffers", buffers as i128, MpeConfig::BUFFERS)?;
         }
         let tile = Tile::Processor(Processor {
+            instruments: Default::default(),
             dma: true,
             memory: limits::MEMORY.check("memory", memory.unwrap_or(Processor::DEFAULT_MEMORY))?,
             program: program::find(Path::new(""), program.as_ref())?,

@@ -8,7 +8,9 @@ use rankwire_protocol::Rank;
 use super::table::{Table, Value};
 use super::{Error, Fault, engine, kernel, limits, program, wiring};
 use crate::Size;
-use crate::plan::{Kind, MpeConfig, Processor, RmaConfig, Tile, Topology, VectorAdder};
+use crate::plan::{
+    InstrumentsConfig, Kind, MpeConfig, Processor, RmaConfig, Tile, Topology, VectorAdder,
+};
 
 const MPE_KEYS: &[&str] = &["lanes", "envelopes", "buffers", "eager"];
 const HEADING: &str = "start each group of ranks with the line [[ranks]], in double brackets";
@@ -16,7 +18,11 @@ const HEADING: &str = "start each group of ranks with the line [[ranks]], in dou
 /// The keys of a `[[ranks]]` table whose kind is one of `kinds`.
 pub(super) fn keys(kinds: &[Kind]) -> Vec<&'static str> {
     let own = kinds.iter().flat_map(|kind| match kind {
-        Kind::Processor => vec![&["program", "memory", "dma", "rma", "regions"][..]],
+        Kind::Processor => vec![
+            &[
+                "program", "memory", "dma", "rma", "regions", "tee", "watchdog",
+            ][..],
+        ],
         Kind::VectorAdder | Kind::External => vec![engine::KEYS],
         Kind::Verilog => vec![engine::KEYS, kernel::KEYS, kernel::MODULE_KEYS],
         Kind::RustHdl => vec![engine::KEYS, kernel::KEYS, &["package"]],
@@ -89,11 +95,16 @@ fn processor(table: &Table, folder: &Path) -> Result<Processor, Error> {
     let written = table.require("a processor", "program", "program = \"main.rs\"")?;
     let program = program::find(folder, Path::new(written.text()?));
     let dma = table.get("dma").map_or(Ok(true), Value::boolean)?;
+    let number = |key, range| table.get(key).map(|it| it.number(range)).transpose();
     Ok(Processor {
         memory: size(table, "memory", &limits::MEMORY)?.unwrap_or(Processor::DEFAULT_MEMORY),
         dma,
         mpe: mpe(table, MpeConfig::default())?,
         rma: rma(table, dma)?,
+        instruments: InstrumentsConfig {
+            tee: number("tee", InstrumentsConfig::TEE)?,
+            watchdog: number("watchdog", InstrumentsConfig::WATCHDOG)?,
+        },
         program: program.map_err(|error| written.blame(error))?,
     })
 }

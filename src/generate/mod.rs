@@ -9,6 +9,8 @@ mod legend;
 mod manifest;
 mod project;
 mod system;
+mod taps;
+mod tile;
 mod top;
 mod transaction;
 
@@ -34,6 +36,7 @@ const IMAGES: &str = "images/";
 ///
 /// It does not depend on programs, sizes of RAM or the system's name, so that changing those never
 /// rebuilds a model. Each processor has the inputs `rankK_handle` and `rankK_memory_size` instead.
+/// Every link and kernel port has a tap, which needs [`TAPS_CPP`](rankwire_sim::cosim::TAPS_CPP).
 /// The kernels' own files are not in it.
 pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
     top::verilog(

@@ -12,9 +12,9 @@ use rankwire_hdl::timer::Timer;
 use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
 use rankwire_protocol::Rank;
 
-use super::engine::{self, EngineTile, Fittings};
 use super::instance::{Instance, direction, parts, path_parts, vector, wire};
-use super::{Error, Verilog};
+use super::tile::{Fittings, OuterPort, TileModule};
+use super::{Error, Verilog, engine, taps};
 use crate::Plan;
 use crate::kernel::Kernels;
 use crate::plan::{Engine, Tile, Topology};
@@ -23,10 +23,16 @@ use crate::prose::counted;
 /// What the Verilog is for.
 #[derive(Clone, Copy)]
 pub(super) enum Form<'a> {
-    /// RAM is the simulator's. No program, size of RAM or name may show in the text.
+    /// RAM is the simulator's, and tiles have taps. No program, size of RAM or name may show in the text.
     Simulation,
     /// RAM is block RAM, which starts with the image of this name for each processor.
     Synthesis(&'a BTreeMap<Rank, String>),
+}
+
+impl Form<'_> {
+    fn is_tapped(self) -> bool {
+        matches!(self, Self::Simulation)
+    }
 }
 
 #[derive(Template)]
@@ -67,7 +73,7 @@ pub(super) fn verilog(
         let known = distinct.iter().position(|other| *other == hardware);
         module_of.push(blocks.len() - distinct.len() + known.unwrap_or(distinct.len()));
         if known.is_none() {
-            blocks.push(hardware.block());
+            blocks.push(hardware.block(form));
             distinct.push(hardware);
         }
     }
@@ -76,10 +82,17 @@ pub(super) fn verilog(
 
     let (mut tiles, mut own) = (Vec::new(), OwnTiles::default());
     for ((rank, tile), module) in plan.ranks().zip(module_of) {
-        tiles.push(match tile {
-            Tile::Engine(engine) => own.wired(modules[module], rank, engine, kernels)?,
-            _ => wired(modules[module], rank, tile, form),
-        });
+        let (mut wired, ports) = match tile {
+            Tile::Engine(engine) => own.wired(modules[module], rank, engine, kernels, form)?,
+            _ => {
+                let ports = modules[module].ports().iter().map(OuterPort::from);
+                (wired(modules[module], rank, tile, form), ports.collect())
+            }
+        };
+        if form.is_tapped() {
+            wired.instance.module = taps::wrap(&wired.instance.module, ports, &mut own.fittings)?;
+        }
+        tiles.push(wired);
     }
     let top = Top {
         name,
@@ -90,6 +103,10 @@ pub(super) fn verilog(
         network: Instance::new(modules[1], "network", network_connection),
     };
     let mut verilog = Verilog::of(&design);
+    // An adder has brought the tap already.
+    for (name, _) in &verilog.files {
+        own.fittings.remove(name);
+    }
     verilog.files.extend(own.fittings);
     verilog.files.extend(own.files);
     verilog.files.push((format!("{name}.v"), top.to_string()));
@@ -120,6 +137,7 @@ impl Hardware {
                 dma: processor.dma,
                 mpe: processor.mpe,
                 rma: processor.rma,
+                instruments: processor.instruments,
             }),
             Tile::Engine(engine) => Self::Shell(ShellConfig {
                 inputs: engine.inputs.len(),
@@ -135,10 +153,11 @@ impl Hardware {
         }
     }
 
-    fn block(&self) -> Box<dyn Block> {
+    fn block(&self, form: Form) -> Box<dyn Block> {
         match self {
             Self::Processor(config) => Box::new(ProcessorTile::new(config)),
             Self::Shell(config) => Box::new(Shell::steered(config)),
+            Self::Adder(config) if form.is_tapped() => Box::new(AdderTile::tapped(config)),
             Self::Adder(config) => Box::new(AdderTile::new(config)),
         }
     }
@@ -151,7 +170,8 @@ fn wired(module: &Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile {
         let constant = |value: u32| format!("{}'d{value}", port.width);
         let (field, index, member) = parts(port);
         match (field, tile, form) {
-            ("clock" | "cycles", ..) => port.name.clone(),
+            ("clock", ..) => port.name.clone(),
+            ("cycles", ..) => field.into(),
             ("rank", ..) => constant(rank.get()),
             ("ranks", ..) => "RANKS".into(),
             ("memory_size", Tile::Processor(processor), Form::Synthesis(_)) => {
@@ -196,7 +216,7 @@ struct OwnTiles {
 
 impl OwnTiles {
     /// Names `tile` as an equal one is named, or else keeps it.
-    fn share(&mut self, tile: &mut EngineTile) {
+    fn share(&mut self, tile: &mut TileModule) {
         let text = tile.to_string();
         if let Some(name) = self.names.get(&text) {
             return tile.name.clone_from(name);
@@ -223,10 +243,18 @@ impl OwnTiles {
         rank: Rank,
         engine: &Engine,
         kernels: &Kernels,
-    ) -> Result<WiredTile, Error> {
+        form: Form,
+    ) -> Result<(WiredTile, Vec<OuterPort>), Error> {
         let socket = kernels.socket(rank).expect("the kernels are this plan's");
         let module = kernels.module(rank);
-        let mut tile = engine::tile(engine, socket, module, shell, &mut self.fittings)?;
+        let mut tile = engine::tile(
+            engine,
+            socket,
+            module,
+            shell,
+            form.is_tapped(),
+            &mut self.fittings,
+        )?;
         self.share(&mut tile);
 
         let (mut ports, mut wires, mut connections) = (Vec::new(), Vec::new(), Vec::new());
@@ -234,7 +262,7 @@ impl OwnTiles {
             let number =
                 |rank: Option<Rank>| format!("{}'d{}", port.width, rank.unwrap_or_default());
             let value = match path_parts(&port.signal) {
-                ("clock", ..) => port.name.clone(),
+                ("clock" | "cycles", ..) => port.name.clone(),
                 ("rank", ..) => number(Some(rank)),
                 ("ranks", ..) => "RANKS".into(),
                 ("input_peers", index, _) => {
@@ -254,7 +282,7 @@ impl OwnTiles {
             };
             connections.push((port.name.clone(), value));
         }
-        Ok(WiredTile {
+        let wired = WiredTile {
             purpose: match module {
                 Some(module) => format!("Rank {rank}: the kernel {}.", module.name),
                 None => format!("Rank {rank}: external."),
@@ -267,7 +295,8 @@ impl OwnTiles {
                 parameters: Vec::new(),
                 connections,
             },
-        })
+        };
+        Ok((wired, tile.ports))
     }
 }
 

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 pub(crate) use block::Block;
 pub use block::BlockPlan;
 pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
+pub use rankwire_hdl::instruments::InstrumentsConfig;
 pub use rankwire_hdl::mpe::MpeConfig;
 pub use rankwire_hdl::rma::RmaConfig;
 use rankwire_protocol::Rank;
@@ -73,6 +74,20 @@ impl Plan {
         let tile = self.tiles.get_mut(rank.get() as usize)?;
         *tile = Tile::Engine(Engine::external(tile.mpe()).into());
         Some(self)
+    }
+
+    /// The same system without buffers, so that every send is synchronous.
+    #[must_use]
+    pub fn strict(mut self) -> Self {
+        for tile in &mut self.tiles {
+            let mpe = match tile {
+                Tile::Processor(processor) => &mut processor.mpe,
+                Tile::VectorAdder(adder) => &mut adder.mpe,
+                Tile::Engine(engine) => &mut engine.mpe,
+            };
+            mpe.buffers = 0;
+        }
+        self
     }
 
     /// The ranks that are hardware engines.
@@ -189,6 +204,8 @@ pub struct Processor {
     pub dma: bool,
     /// Its hardware for registered memory, if it has any.
     pub rma: Option<RmaConfig>,
+    /// Its tee and watchdog.
+    pub instruments: InstrumentsConfig,
     /// The sizes of its MPE.
     pub mpe: MpeConfig,
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Engine, Plan, Route, Source, Tile};
+use super::{Engine, InstrumentsConfig, Plan, Route, Source, Tile};
 use crate::prose::{counted, listed};
 
 impl fmt::Display for Plan {
@@ -40,7 +40,11 @@ fn job(tile: &Tile) -> String {
             let dma = if processor.dma { "" } else { ", without DMA" };
             let regions = processor.rma.map(|rma| counted(rma.regions, "region"));
             let rma = regions.map_or(String::new(), |regions| format!(", with RMA for {regions}"));
-            format!("runs {program} in {} of RAM{dma}{rma}", processor.memory)
+            let mut job = format!("runs {program} in {} of RAM{dma}{rma}", processor.memory);
+            let InstrumentsConfig { tee, watchdog } = processor.instruments;
+            job.extend(tee.map(|headers| format!(", with a tee for {headers} headers")));
+            job.extend(watchdog.map(|it| format!(", with a watchdog at {}", counted(it, "cycle"))));
+            job
         }
         Tile::Engine(engine) => engine_job(engine),
         Tile::VectorAdder(adder) => {

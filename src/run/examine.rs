@@ -47,7 +47,9 @@ pub(super) fn report(
     }
     let outcome = match ending {
         Some(Ending::Finished) => Outcome::Finished,
-        Some(Ending::Failed(rank) | Ending::Malformed(rank)) => Outcome::Failed(rank),
+        Some(Ending::Failed(rank) | Ending::Malformed(rank) | Ending::Breach(rank)) => {
+            Outcome::Failed(rank)
+        }
         Some(Ending::Deadlock) => Outcome::Deadlock,
         None if simulation.cycles() == limit => Outcome::CycleLimit,
         None => Outcome::Interrupted,
@@ -61,6 +63,8 @@ pub(super) fn report(
         cycles: simulation.cycles(),
         ranks,
         hints,
+        traffic: simulation.traffic()?,
+        breach: simulation.breach().cloned(),
     })
 }
 

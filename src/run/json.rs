@@ -14,13 +14,24 @@ impl Serialize for Report {
             Outcome::Failed(rank) => Some(rank.get()),
             _ => None,
         };
-        let report = json!({
+        let breach = self.breach.as_ref().map(|breach| {
+            json!({
+                "rule": breach.rule.number(),
+                "cycle": breach.cycle,
+                "port": breach.port,
+                "what": breach.what,
+                "packet": breach.packet,
+            })
+        });
+        let mut report = json!({
+            "breach": breach,
             "outcome": self.outcome.name(),
             "cycles": self.cycles.0,
             "failed_rank": failed,
             "hints": self.hints,
             "ranks": self.ranks.iter().map(rank).collect::<Value>(),
         });
+        self.add_traffic(&mut report);
         report.serialize(serializer)
     }
 }

@@ -23,6 +23,7 @@ mod seat;
 mod session;
 mod summary;
 mod system;
+mod traffic;
 
 use std::io;
 use std::path::PathBuf;
@@ -32,7 +33,8 @@ pub use embedded::demo;
 pub use observer::{Observer, Transcript};
 pub use polling::Warning;
 pub use rankwire_sim::cache::Cache;
-pub use rankwire_sim::cosim::{Console, Cycles, Fault, Stream};
+pub use rankwire_sim::cosim::{Amount, Console, Cycles, Fault, Link, Stream, Traffic, Waves};
+pub use rankwire_sim::monitor::{Breach, Rule};
 pub use report::{Outcome, Place, Ram, RankReport, Report, State, Waits};
 pub use seat::Message;
 pub use session::Session;
@@ -72,6 +74,9 @@ pub enum Error {
     /// A [`Session`] was asked to use a port that the system does not have.
     #[error("{0}")]
     NoPort(String),
+    /// The waves are limited to a rank that does not exist, or to no cycle.
+    #[error("cannot limit the waves: {0}")]
+    WaveLimits(String),
     /// A file that was asked for cannot be written.
     #[error("cannot write {path}: {cause}")]
     Unwritable {

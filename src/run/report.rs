@@ -2,7 +2,7 @@
 
 use rankwire_protocol::Rank;
 
-use super::{Cycles, Fault};
+use super::{Breach, Cycles, Fault, Traffic};
 use crate::Size;
 use crate::firmware::{Trap, Wait};
 use crate::plan::{Kind, Pattern};
@@ -21,6 +21,10 @@ pub struct Report {
     pub ranks: Vec<RankReport>,
     /// Likely cures for a deadlock.
     pub hints: Vec<String>,
+    /// What the ranks sent and received.
+    pub traffic: Traffic,
+    /// The broken rule that failed the run, under [`Options::check`](super::Options::check).
+    pub breach: Option<Breach>,
 }
 
 /// How a run ended.
@@ -28,7 +32,7 @@ pub struct Report {
 pub enum Outcome {
     /// Every processor exited with status 0.
     Finished,
-    /// This rank was the first to fail. Its [`State`] says how.
+    /// This rank was the first to fail. Its [`State`], or the [`Report::breach`], says how.
     Failed(Rank),
     /// Everything came to rest before every processor had exited.
     Deadlock,

@@ -6,7 +6,7 @@ use rankwire_sim::verilated::Port;
 
 use super::seat::{Message, Seat};
 use super::system::SLICE;
-use super::{Cycles, Error, Observer, Report, System, examine};
+use super::{Cycles, Error, Observer, Report, System, Traffic, examine};
 use crate::kernel::socket::Direction;
 use crate::plan::Pattern;
 use crate::prose::quoted;
@@ -96,6 +96,12 @@ impl<'a> Session<'a> {
     /// The time since reset.
     pub fn cycles(&self) -> Cycles {
         self.simulation.cycles()
+    }
+
+    /// What has been sent and received since reset. For a stretch of a run, take it at both ends
+    /// and use [`Traffic::since`].
+    pub fn traffic(&mut self) -> Result<Traffic, Error> {
+        Ok(self.simulation.traffic()?)
     }
 
     /// Drives an input of up to 64 bits that the kernel of `rank` passes to the top level. Until

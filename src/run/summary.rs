@@ -29,9 +29,12 @@ impl fmt::Display for Report {
             )?;
         }
 
+        self.write_traffic(f)?;
+
         let cycles = self.cycles;
         match self.outcome {
             Outcome::Finished => write!(f, "finished after {cycles} cycles"),
+            Outcome::Failed(_) if let Some(breach) = &self.breach => write!(f, "failed: {breach}"),
             Outcome::Failed(rank) => {
                 let state = &self.ranks[rank.get() as usize].state;
                 write!(f, "failed after {cycles} cycles: rank {rank} {state}")

@@ -1,15 +1,15 @@
 //! A plan with its programs and model built, and the loop that runs it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fmt, fs};
 
 use rankwire_hdl::memory::HOST_RAM_CPP;
 use rankwire_protocol::Rank;
-use rankwire_sim::cosim::{Simulation, Tile};
+use rankwire_sim::cosim::{Settings, Simulation, TAPS_CPP, Tile};
 use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
 
 use super::polling::Watch;
-use super::{Cache, Cycles, Error, Observer, Report, Session, examine};
+use super::{Cache, Cycles, Error, Observer, Report, Session, Waves, examine};
 use crate::firmware::{self, Program, Programs};
 use crate::kernel::{Kernels, Purpose, Sources};
 use crate::{Plan, generate, plan};
@@ -25,8 +25,12 @@ pub struct Options {
     pub arguments: Vec<String>,
     /// When to give up. A run that ends in that very cycle has its own outcome.
     pub max_cycles: Option<Cycles>,
-    /// A `.fst` or `.vcd` file, in which to record every signal.
-    pub waves: Option<PathBuf>,
+    /// The signals to record.
+    pub waves: Option<Waves>,
+    /// Hold every link and kernel port to the protocol's rules. A breach fails the run.
+    pub check: bool,
+    /// The seed of random stalls on every link and kernel port.
+    pub jitter: Option<u64>,
 }
 
 /// Something slow that a build is about to do. What is in the cache takes no step.
@@ -70,7 +74,11 @@ impl System {
         cache: &Cache,
         mut progress: impl FnMut(Step),
     ) -> Result<Self, Error> {
-        let waves = options.waves.as_deref();
+        options
+            .waves
+            .iter()
+            .try_for_each(|waves| check_limits(waves, &plan))?;
+        let waves = options.waves.as_ref().map(|waves| &*waves.path);
         let format = waves.map(WaveFormat::of).transpose()?;
         waves.map(check_writable).transpose()?;
 
@@ -84,7 +92,7 @@ impl System {
             .sources(verilog.files())
             .source(
                 "host.cpp",
-                [HOST_RAM_CPP, include_str!("bare_loop.cpp")].concat(),
+                [HOST_RAM_CPP, TAPS_CPP, include_str!("bare_loop.cpp")].concat(),
             )
             .mode(Mode::Fast)
             .waves(format)
@@ -164,13 +172,29 @@ impl System {
             _ => Tile::Engine,
         };
         let tiles: Vec<_> = self.plan.ranks().map(tile).collect();
-        let waves = self.options.waves.as_deref();
-        Ok(Simulation::new(&self.library, &tiles, waves)?)
+        let settings = Settings {
+            waves: self.options.waves.clone(),
+            check: self.options.check,
+            jitter: self.options.jitter,
+        };
+        Ok(Simulation::new(&self.library, &tiles, &settings)?)
     }
 
     pub(super) fn program(&self, rank: Rank) -> Option<&Program> {
         self.programs.program(rank)
     }
+}
+
+fn check_limits(waves: &Waves, plan: &Plan) -> Result<(), Error> {
+    let (ranks, first, last) = (plan.ranks().len(), waves.cycles.start(), waves.cycles.end());
+    let cause = match waves.ranks.iter().find(|rank| rank.get() as usize >= ranks) {
+        Some(rank) => format!("there is no rank {rank}; the last is {}", ranks - 1),
+        None if first > last => {
+            format!("cycle {first}, their first, comes after {last}, their last")
+        }
+        None => return Ok(()),
+    };
+    Err(Error::WaveLimits(cause))
 }
 
 /// Fails now if `path` could not be written after a long build or run. It leaves no trace.

@@ -50,6 +50,7 @@ fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> R
 
     let mut options = Options::default();
     options.arguments = arguments.iter().map(ToString::to_string).collect();
+    options.check = true;
     Run::of_plan(plan, options)
 }
 

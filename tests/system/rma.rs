@@ -12,6 +12,7 @@ fn run(case: &str, max_cycles: Option<Cycles>) -> Run {
     let keys = format!("memory = \"256KiB\"\nrma = true\nregions = 2\n{plain}");
     let mut options = Options::default();
     (options.arguments, options.max_cycles) = (vec![case.into()], max_cycles);
+    options.check = true;
     let source = include_str!("../programs/rma.rs");
     Run::with(&processors(3, &keys), source, options)
 }

@@ -25,7 +25,7 @@ fn on_two(project: &Project, more: &[&str]) -> Ran {
 }
 
 #[test]
-fn every_example_finishes_and_prints() {
+fn every_example_keeps_the_rules_finishes_and_prints() {
     let examples: Vec<_> = fs::read_dir(checkout("examples"))
         .unwrap()
         .flatten()
@@ -33,10 +33,13 @@ fn every_example_finishes_and_prints() {
     assert!(!examples.is_empty());
     for example in examples {
         let description = example.path().join("system.toml");
-        let stdout = Project::new()
-            .rankwire(&["run", description.to_str().unwrap()])
-            .ok();
-        assert!(stdout.ends_with('\n'), "{description:?}");
+        let ran = Project::new().rankwire(&["run", description.to_str().unwrap(), "--check"]);
+        // Nobody plays its external rank.
+        if example.file_name() == "external" {
+            ran.ends(3, &[]);
+        } else {
+            assert!(ran.ok().ends_with('\n'), "{description:?}");
+        }
     }
 }
 
@@ -191,6 +194,32 @@ fn waves_cover_a_failing_run_to_its_last_cycle_and_do_not_change_it() {
         waves.lines().rfind(|line| line.starts_with('#')),
         Some(&*format!("#{end}"))
     );
+}
+
+#[test]
+fn waves_can_be_limited_to_a_window_and_to_ranks() {
+    let project = project("");
+    let limits = ["--wave-from", "20", "--wave-to", "29", "--wave-ranks", "1"];
+    on_two(&project, &[&["--wave", "w.vcd"], &limits[..]].concat()).ok();
+    let waves = project.read("w.vcd");
+    assert!(waves.contains("$scope module rank1 ") && waves.contains("$scope module core"));
+    assert!(!waves.contains("rank0") && !waves.contains("$scope module network"));
+    let times = waves
+        .lines()
+        .filter_map(|line| line.strip_prefix('#')?.parse::<u32>().ok());
+    assert!(times.eq((210..310).step_by(5)));
+    let clock = waves
+        .lines()
+        .find(|line| line.ends_with(" cycles [63:0] $end"));
+    let code = clock.unwrap().split_whitespace().nth(3).unwrap();
+    assert!(waves.contains(&format!("{:08b} {code}\n", 20)));
+
+    for (limits, phrase) in [
+        (&["--wave-ranks", "0,2"][..], "there is no rank 2"),
+        (&["--wave-from", "9", "--wave-to", "8"], "comes after"),
+    ] {
+        on_two(&project, &[&["--wave", "w.vcd"], limits].concat()).ends(2, &[phrase]);
+    }
 }
 
 #[test]

@@ -22,7 +22,12 @@ const ANY: Pattern = Pattern {
 };
 
 pub(crate) fn build(plan: Plan) -> System {
+    jittered(plan, None)
+}
+
+fn jittered(plan: Plan, jitter: Option<u64>) -> System {
     let mut options = Options::default();
+    (options.check, options.jitter) = (true, jitter);
     options.max_cycles = Some(Cycles(2_000_000));
     let system = System::build(plan, options, &Cache::open().unwrap(), |_| {});
     system.unwrap_or_else(|error| panic!("{error}"))
@@ -96,6 +101,7 @@ fn scaled(system: &System) -> Vec<u8> {
 #[test]
 fn a_kernel_from_elsewhere_is_mapped_tied_and_framed() {
     assert_eq!(scaled(&ZOO), bytes(&[1003, 1039, 1009])[..10]);
+    assert_eq!(scaled(&jittered(ZOO.plan().clone(), Some(2))), scaled(&ZOO));
 }
 
 #[test]
@@ -122,8 +128,12 @@ fn a_copy_in_another_folder_reads_its_own_memory_file_and_fails_without_it() {
 #[test]
 fn messages_of_every_length_cross_to_faster_and_slower_clocks_and_back() {
     let mut random = fastrand::Rng::with_seed(1);
-    for relay in [FAST, SLOW_AND_STORING] {
-        finishes(&ZOO, |session| {
+    let restless = jittered(ZOO.plan().clone(), Some(1));
+    for (system, relay) in [&ZOO, &restless]
+        .into_iter()
+        .flat_map(|it| [(it, FAST), (it, SLOW_AND_STORING)])
+    {
+        finishes(system, |session| {
             listen(session, relay, 1 << 20)?;
             let lengths = [
                 0, 1, 3, 4, 5, 63, 64, 255, 256, 257, 512, 2048, 2049, 5000, 0,

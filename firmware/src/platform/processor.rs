@@ -9,7 +9,7 @@ fn offset(register: Register) -> usize {
 }
 
 #[inline]
-pub(super) fn read(register: Register) -> u32 {
+pub(crate) fn read(register: Register) -> u32 {
     // Optional hardware is known by its zeros on a tile, where the block gives a bus error.
     if register > Register::Completions {
         return 0;
@@ -18,7 +18,7 @@ pub(super) fn read(register: Register) -> u32 {
 }
 
 #[inline]
-pub(super) fn write(register: Register, value: u32) {
+pub(crate) fn write(register: Register, value: u32) {
     // SAFETY: only a descriptor reaches memory, and `dma::issue` is unsafe.
     unsafe { (HOOKS.write)(offset(register), value) }
 }

@@ -6,11 +6,11 @@ fn absent<T>() -> T {
     panic!("this program runs on rankwire's soft processor: start it with `rankwire run`")
 }
 
-pub(super) fn read(_: Register) -> u32 {
+pub(crate) fn read(_: Register) -> u32 {
     absent()
 }
 
-pub(super) fn write(_: Register, _: u32) {
+pub(crate) fn write(_: Register, _: u32) {
     absent()
 }
 

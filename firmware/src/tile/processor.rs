@@ -10,13 +10,13 @@ use rankwire_protocol::registers::Register;
 pub(crate) const MIE: u32 = 1 << 3;
 
 #[inline]
-pub(super) fn read(register: Register) -> u32 {
+pub(crate) fn read(register: Register) -> u32 {
     // SAFETY: every tile has a word-wide register at this address, outside Rust's memory.
     unsafe { ptr::without_provenance::<u32>(register.address() as usize).read_volatile() }
 }
 
 #[inline]
-pub(super) fn write(register: Register, value: u32) {
+pub(crate) fn write(register: Register, value: u32) {
     // SAFETY: as in `read`. Only a descriptor reaches memory, and `dma::issue` is unsafe.
     unsafe { ptr::without_provenance_mut::<u32>(register.address() as usize).write_volatile(value) }
 }

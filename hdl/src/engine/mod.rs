@@ -13,6 +13,7 @@ mod receiver;
 mod sender;
 mod shell;
 mod store;
+mod tapped;
 mod turns;
 mod vector_adder;
 
@@ -21,6 +22,7 @@ pub use message::{MessageIn, MessageOut, ReceiveIn, ReceiveOut, ReceiveStatus};
 pub use pair::ShellPair;
 pub use shell::{Shell, ShellConfig};
 pub use store::{MAX_STORE_BYTES, Store};
+pub(crate) use tapped::MessageTap;
 pub use vector_adder::VectorAdder;
 
 /// The most inputs of a kernel, and also the most outputs. Each has a lane to itself.

@@ -1,6 +1,8 @@
 //! The vector adder as a rank: the kernel in a shell.
 
-use crate::engine::{MessageOut, Shell, ShellConfig, VectorAdder};
+use rankwire_protocol::codes::TilePort;
+
+use crate::engine::{MessageOut, MessageTap, Shell, ShellConfig, VectorAdder};
 use crate::mpe::MpeConfig;
 use crate::mpe::ports::Lanes;
 use crate::prelude::*;
@@ -26,6 +28,8 @@ pub struct AdderTile {
     pub rank: Signal<In, Bits<10>>,
     /// How many ranks there are.
     pub ranks: Signal<In, Bits<11>>,
+    /// If it is [tapped](Self::tapped): the time since reset.
+    pub cycles: Vec<Signal<In, Bits<64>>>,
     /// The ranks that send the vectors.
     pub input_peers: [Signal<In, Bits<10>>; 2],
     /// The ranks that get the sum.
@@ -46,6 +50,9 @@ pub struct AdderTile {
     pub malformed: Signal<Out, Bit>,
     shell: Shell,
     adder: VectorAdder,
+    /// Each has a tap for every port, or none.
+    input_taps: Vec<MessageTap>,
+    output_taps: Vec<MessageTap>,
 }
 
 impl AdderTile {
@@ -76,6 +83,20 @@ impl AdderTile {
                 mpe,
             }),
             adder: VectorAdder::new(outputs),
+            cycles: Vec::new(),
+            input_taps: Vec::new(),
+            output_taps: Vec::new(),
+        }
+    }
+
+    /// The same for a simulator, with a [`Tap`](crate::tap::Tap) on each of the kernel's ports.
+    pub fn tapped(config: &AdderConfig) -> Self {
+        let taps = |port, count| (0..count).map(|k| MessageTap::new(port, k)).collect();
+        Self {
+            cycles: vec![Signal::default()],
+            input_taps: taps(TilePort::Input, 2),
+            output_taps: taps(TilePort::Output, config.outputs),
+            ..Self::new(config)
         }
     }
 }
@@ -97,12 +118,43 @@ impl Logic for AdderTile {
         self.busy.next = self.shell.busy.val();
         for k in 0..self.input_peers.len() {
             self.shell.input_peers[k].next = self.input_peers[k].val();
+        }
+        for k in self.input_taps.len()..self.input_peers.len() {
             MessageOut::join(&mut self.shell.to_kernel[k], &mut self.adder.inputs[k]);
+        }
+        for k in 0..self.input_taps.len() {
+            self.input_taps[k].clock.next = self.clock.val();
+            self.input_taps[k].rank.next = self.rank.val();
+            self.input_taps[k].cycles.next = self.cycles[0].val();
+            self.input_taps[k].peer.next = self.input_peers[k].val();
+            MessageOut::join(
+                &mut self.shell.to_kernel[k],
+                &mut self.input_taps[k].arriving,
+            );
+            MessageOut::join(&mut self.input_taps[k].leaving, &mut self.adder.inputs[k]);
+            self.at_rest.next = self.at_rest.val() && self.input_taps[k].at_rest.val();
         }
         for k in 0..self.output_peers.len() {
             self.shell.output_peers[k].next = self.output_peers[k].val();
-            MessageOut::join(&mut self.adder.outputs[k], &mut self.shell.from_kernel[k]);
             self.busy.next = self.busy.val() || self.adder.outputs[k].tvalid.val();
+        }
+        for k in self.output_taps.len()..self.output_peers.len() {
+            MessageOut::join(&mut self.adder.outputs[k], &mut self.shell.from_kernel[k]);
+        }
+        for k in 0..self.output_taps.len() {
+            self.output_taps[k].clock.next = self.clock.val();
+            self.output_taps[k].rank.next = self.rank.val();
+            self.output_taps[k].cycles.next = self.cycles[0].val();
+            self.output_taps[k].peer.next = self.output_peers[k].val();
+            MessageOut::join(
+                &mut self.adder.outputs[k],
+                &mut self.output_taps[k].arriving,
+            );
+            MessageOut::join(
+                &mut self.output_taps[k].leaving,
+                &mut self.shell.from_kernel[k],
+            );
+            self.at_rest.next = self.at_rest.val() && self.output_taps[k].at_rest.val();
         }
     }
 }

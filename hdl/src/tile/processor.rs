@@ -7,6 +7,7 @@ use rankwire_protocol::machine::MAX_MEMORY_SIZE;
 use super::registers::{ConsoleOut, TileRegisters};
 use crate::cpu::Core;
 use crate::dma::{Dma, DmaConfig};
+use crate::instruments::{Instruments, InstrumentsConfig};
 use crate::memory::{ProcessorClient, ReadClient, Storage, TileMemory, WriteClient};
 use crate::mpe::ports::MpeClient;
 use crate::mpe::{Mpe, MpeConfig};
@@ -26,6 +27,8 @@ pub struct ProcessorConfig {
     pub mpe: MpeConfig,
     /// Its hardware for registered memory, if it has any. That needs the DMA.
     pub rma: Option<RmaConfig>,
+    /// Its tee and watchdog.
+    pub instruments: InstrumentsConfig,
 }
 
 /// A rank that runs a program.
@@ -69,6 +72,10 @@ pub struct ProcessorTile {
     registers: TileRegisters,
     /// One or none.
     rma: Vec<Rma>,
+    /// One or none.
+    instruments: Vec<Instruments>,
+    /// To a read of their registers, or of the tile's own.
+    answer: Signal<Local, Bits<32>>,
     last_pc: Reg<Bits<32>>,
 }
 
@@ -106,6 +113,8 @@ impl ProcessorTile {
             mpe: Mpe::new(&config.mpe),
             registers: TileRegisters::default(),
             rma: config.rma.iter().map(Rma::new).collect(),
+            instruments: Vec::from_iter(Instruments::new(&config.instruments)),
+            answer: Signal::default(),
             last_pc: Reg::default(),
         }
     }
@@ -139,6 +148,10 @@ impl Logic for ProcessorTile {
         self.registers.rank.next = self.rank.val();
         self.registers.ranks.next = self.ranks.val();
         self.registers.memory_size.next = self.memory_size.val();
+        self.answer.next = self.registers.read_data.val();
+        for k in 0..self.instruments.len() {
+            self.answer.next = self.answer.val() | self.instruments[k].io_read_data.val();
+        }
 
         self.exited.next = self.registers.exited.val();
         self.exit_status.next = self.registers.exit_status.val();
@@ -159,8 +172,7 @@ impl Logic for ProcessorTile {
             WriteClient::join(&mut self.dma[k].sink, &mut self.memory.writer);
             MpeClient::join(&mut self.dma[k].mpe, &mut self.mpe.client);
             self.core.interrupt.next = self.dma[k].interrupt.val();
-            self.core.io_read_data.next =
-                self.dma[k].io_read_data.val() | self.registers.read_data.val();
+            self.core.io_read_data.next = self.dma[k].io_read_data.val() | self.answer.val();
 
             self.dma[k].ranks.next = self.ranks.val();
             self.dma[k].memory_size.next = self.memory_size.val();
@@ -175,8 +187,7 @@ impl Logic for ProcessorTile {
             self.port[k].clock.next = self.clock.val();
             MpeClient::join(&mut self.port[k].mpe, &mut self.mpe.client);
             self.core.interrupt.next = self.port[k].interrupt.val();
-            self.core.io_read_data.next =
-                self.port[k].io_read_data.val() | self.registers.read_data.val();
+            self.core.io_read_data.next = self.port[k].io_read_data.val() | self.answer.val();
             self.port[k].io_read.next = self.core.io_read.val();
             self.port[k].io_write.next = self.core.io_write.val();
             self.port[k].io_address.next = self.core.io_address.val();
@@ -211,12 +222,37 @@ impl Logic for ProcessorTile {
             self.rma[k].io_write.next = self.core.io_write.val();
             self.rma[k].io_address.next = self.core.io_address.val();
             self.rma[k].io_write_data.next = self.core.io_write_data.val();
-            self.core.io_read_data.next = self.dma[k].io_read_data.val()
-                | self.registers.read_data.val()
-                | self.rma[k].io_read_data.val();
+            self.core.io_read_data.next =
+                self.dma[k].io_read_data.val() | self.answer.val() | self.rma[k].io_read_data.val();
             self.core.interrupt.next = self.dma[k].interrupt.val() || self.rma[k].interrupt.val();
             self.malformed.next = self.malformed.val() || self.rma[k].malformed.val();
             self.at_rest.next = self.at_rest.val() && self.rma[k].at_rest.val();
+        }
+
+        for k in 0..self.instruments.len() {
+            self.instruments[k].clock.next = self.clock.val();
+            self.instruments[k].cycles.next = self.cycles.val();
+            self.instruments[k].io_read.next = self.core.io_read.val();
+            self.instruments[k].io_write.next = self.core.io_write.val();
+            self.instruments[k].io_address.next = self.core.io_address.val();
+            self.instruments[k].io_write_data.next = self.core.io_write_data.val();
+            self.instruments[k].channels[0].tvalid.next = self.link_in.request.tvalid.val();
+            self.instruments[k].channels[0].tready.next = self.link_in.request.tready.val();
+            self.instruments[k].channels[0].tdata.next = self.link_in.request.tdata.val();
+            self.instruments[k].channels[0].tlast.next = self.link_in.request.tlast.val();
+            self.instruments[k].channels[1].tvalid.next = self.link_in.reply.tvalid.val();
+            self.instruments[k].channels[1].tready.next = self.link_in.reply.tready.val();
+            self.instruments[k].channels[1].tdata.next = self.link_in.reply.tdata.val();
+            self.instruments[k].channels[1].tlast.next = self.link_in.reply.tlast.val();
+            self.instruments[k].channels[2].tvalid.next = self.link_out.request.tvalid.val();
+            self.instruments[k].channels[2].tready.next = self.link_out.request.tready.val();
+            self.instruments[k].channels[2].tdata.next = self.link_out.request.tdata.val();
+            self.instruments[k].channels[2].tlast.next = self.link_out.request.tlast.val();
+            self.instruments[k].channels[3].tvalid.next = self.link_out.reply.tvalid.val();
+            self.instruments[k].channels[3].tready.next = self.link_out.reply.tready.val();
+            self.instruments[k].channels[3].tdata.next = self.link_out.reply.tdata.val();
+            self.instruments[k].channels[3].tlast.next = self.link_out.reply.tlast.val();
+            self.at_rest.next = self.at_rest.val() && self.instruments[k].at_rest.val();
         }
     }
 }

@@ -1,11 +1,9 @@
 //! The generated top level as one Verilator model. Only this file and `engine` know its
 //! ports.
 
-use std::path::Path;
-
 use rankwire_protocol::Rank;
 
-use super::{Cycles, Engine, Error, Stream, Tile, engine};
+use super::{Cycles, Engine, Error, Settings, Stream, Tile, engine, taps};
 use crate::verilated::{Halt, Library, Model, Port};
 
 /// What a cycle showed.
@@ -77,7 +75,7 @@ impl Flat {
     pub(super) fn new(
         library: &Library,
         tiles: &[Tile],
-        waves: Option<&Path>,
+        settings: &Settings,
     ) -> Result<Self, Error> {
         let mut model = library.instantiate();
         let (mut processors, mut flags, mut resting) = (Vec::new(), Vec::new(), Vec::new());
@@ -107,8 +105,9 @@ impl Flat {
                 Tile::Engine => None,
             });
         }
-        if let Some(path) = waves {
-            model.record_waves(path)?;
+        taps::switch(&mut model, settings)?;
+        if let Some(waves) = &settings.waves {
+            waves.record(&mut model)?;
         }
         model.set("rst", 1);
         model.run(1)?;

@@ -8,7 +8,9 @@
 mod engine;
 mod flat;
 mod lines;
+mod settings;
 mod simulation;
+mod taps;
 
 use std::path::PathBuf;
 use std::{fmt, io};
@@ -16,7 +18,9 @@ use std::{fmt, io};
 use rankwire_protocol::{Rank, Tag};
 
 pub use lines::LONGEST_LINE;
+pub use settings::{Settings, Waves};
 pub use simulation::{GRACE, Simulation};
+pub use taps::{Amount, Link, TAPS_CPP, Traffic};
 
 use crate::verilated;
 
@@ -89,6 +93,9 @@ pub enum Ending {
     Failed(Rank),
     /// This rank has received a packet that breaks the wire format.
     Malformed(Rank),
+    /// A rule was broken at one of this rank's ports, at most 4,096 cycles ago. Only here does the
+    /// time depend on the caller's slices.
+    Breach(Rank),
     /// Everything is at rest, and some processor has not exited.
     Deadlock,
 }

@@ -1,13 +1,16 @@
 //! Turns the events of each cycle into lines of output and an ending.
 
 use std::io;
-use std::path::Path;
 
 use rankwire_protocol::Rank;
 
 use super::flat::{Event, Flat};
 use super::lines::Lines;
-use super::{Console, Cycles, Ending, Engine, Error, Fault, Stream, Tile, engine};
+use super::taps::{BATCH, Taps};
+use super::{
+    Console, Cycles, Ending, Engine, Error, Fault, Settings, Stream, Tile, Traffic, engine,
+};
+use crate::monitor::Breach;
 use crate::verilated::{Halt, Library, Model, Port};
 
 /// Once the last processor has exited, users' kernels get this long to come to rest. They may yet
@@ -21,6 +24,7 @@ pub const GRACE: Cycles = Cycles(10_000);
 /// If the tiles are not those of the model, or a method for one kind of rank is given another.
 pub struct Simulation {
     system: Flat,
+    taps: Taps,
     /// Indexed by [`Stream`].
     lines: [Lines; 2],
     /// By rank: the status and time of its exit.
@@ -39,9 +43,10 @@ pub struct Simulation {
 impl Simulation {
     /// Loads the RAMs and resets the system. `library` is the top level generated for simulation,
     /// with its host RAM; `tiles` are in rank order.
-    pub fn new(library: &Library, tiles: &[Tile], waves: Option<&Path>) -> Result<Self, Error> {
+    pub fn new(library: &Library, tiles: &[Tile], settings: &Settings) -> Result<Self, Error> {
         Ok(Self {
-            system: Flat::new(library, tiles, waves)?,
+            system: Flat::new(library, tiles, settings)?,
+            taps: Taps::new(tiles.len() as u32, settings),
             lines: [Stream::Out, Stream::Error].map(|stream| Lines::new(stream, tiles.len())),
             exits: vec![None; tiles.len()],
             running: tiles
@@ -66,7 +71,17 @@ impl Simulation {
         let mut yields = false;
         while self.ending.is_none() && self.cycles() < until && !yields {
             let until = self.deadline.map_or(until, |deadline| deadline.min(until));
-            match self.system.advance(until, &mut events) {
+            let until = until.min(Cycles(self.cycles().0 + BATCH.0));
+            let advanced = self.system.advance(until, &mut events);
+            let (now, at_rest) = (self.cycles(), events.contains(&Event::Rest));
+            self.taps.drain(self.system.model(), now, at_rest)?;
+            // It came before this cycle's events, and may be their cause.
+            if let Some((rank, _)) = self.taps.breach {
+                self.display(console);
+                self.ending = Some(Ending::Breach(rank));
+                break;
+            }
+            match advanced {
                 Ok(()) => self.display(console),
                 Err(halt) => self.ending = Some(self.halted(halt, console)?),
             }
@@ -116,6 +131,16 @@ impl Simulation {
     /// The time since reset.
     pub fn cycles(&self) -> Cycles {
         self.system.cycles()
+    }
+
+    /// What has been sent and received since reset.
+    pub fn traffic(&mut self) -> Result<Traffic, Error> {
+        Ok(self.taps.traffic(self.system.model())?)
+    }
+
+    /// The first rule that the monitor has seen broken.
+    pub fn breach(&self) -> Option<&Breach> {
+        self.taps.breach.as_ref().map(|(_, breach)| breach)
     }
 
     /// The status with which a rank exited, and when.

@@ -1,6 +1,7 @@
 //! Running a compiled model.
 
 use std::ffi::CString;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
@@ -352,6 +353,20 @@ impl Model {
         })?;
         self.waves = path.to_owned();
         self.check_waves()
+    }
+
+    /// Limits a later [`record_waves`](Self::record_waves) to these of the model's cycles and,
+    /// unless there are none, to these instances and signals, such as `top.core`.
+    pub fn limit_waves(
+        &mut self,
+        cycles: RangeInclusive<u64>,
+        scopes: &[String],
+    ) -> Result<(), Halt> {
+        self.call("wave_cycles", &[*cycles.start(), *cycles.end()], &mut [])?;
+        for scope in scopes {
+            self.call("wave_scope", &[], &mut format!("TOP.{scope}").into_bytes())?;
+        }
+        Ok(())
     }
 
     /// Fails if waves have been lost, as to a full disk. The model runs on regardless.

@@ -24,6 +24,7 @@ const TEXT: (u32, &[u8]) = (1001, b"rankwire");
 fn tile(storage: Storage, rma: Option<RmaConfig>) -> ProcessorTile {
     let mpe = MpeConfig::default();
     ProcessorTile::new(&ProcessorConfig {
+        instruments: Default::default(),
         storage,
         dma: true,
         mpe,

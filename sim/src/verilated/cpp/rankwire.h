@@ -42,7 +42,7 @@ struct Design {
     virtual void eval() = 0;
     virtual void final() = 0;
     virtual void* port(size_t index) = 0;
-    virtual bool open_waves(const char*) { return false; }
+    virtual bool open_waves(const char*, const std::vector<std::string>&) { return false; }
     virtual void dump_waves(uint64_t) {}
     virtual void close_waves() {}
     virtual void abandon_waves() {}

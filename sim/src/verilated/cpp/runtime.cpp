@@ -41,6 +41,9 @@ struct Instance {
     Status status = RUNNING;
     bool started = false;
     bool recording = false;
+    // The first and last cycle to record, and the scopes. No scope stands for all.
+    uint64_t first_wave = 0, last_wave = UINT64_MAX;
+    std::vector<std::string> wave_scopes;
     // The `errno` of the first failure to write waves.
     int wave_error = 0;
 
@@ -64,8 +67,13 @@ struct Instance {
         design->abandon_waves();
     }
 
+    void dump_waves() {
+        const uint64_t cycle = context.time() / (2 * HALF_CYCLE);
+        if (cycle >= first_wave && cycle <= last_wave) write_waves([&] { design->dump_waves(context.time()); });
+    }
+
     void pass_half_cycle() {
-        if (VL_UNLIKELY(recording)) write_waves([&] { design->dump_waves(context.time()); });
+        if (VL_UNLIKELY(recording)) dump_waves();
         context.timeInc(HALF_CYCLE);
     }
 
@@ -73,7 +81,7 @@ struct Instance {
     void run_half_cycle() {
         if (VL_LIKELY(clocks.empty())) return pass_half_cycle();
         for (uint64_t step = 0; step < HALF_CYCLE; step++) {
-            if (recording) write_waves([&] { design->dump_waves(context.time()); });
+            if (recording) dump_waves();
             context.timeInc(1);
             for (Clock& clock : clocks) {
                 const uint64_t period = clock.per * HALF_CYCLE;
@@ -250,9 +258,19 @@ RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const ui
 RANKWIRE_EXPORT bool rankwire_record(Instance* instance, const char* path) noexcept {
     if (instance->recording) return false;
     guarded(instance, [&] {
-        instance->write_waves([&] { instance->recording = instance->design->open_waves(path); });
+        instance->write_waves([&] { instance->recording = instance->design->open_waves(path, instance->wave_scopes); });
     });
     return instance->recording || instance->wave_error;
+}
+
+RANKWIRE_FUNCTION(wave_cycles) {
+    current->first_wave = call.argument(0);
+    return current->last_wave = call.argument(1);
+}
+
+RANKWIRE_FUNCTION(wave_scope) {
+    current->wave_scopes.emplace_back(call.bytes, call.bytes + call.byte_count);
+    return 0;
 }
 
 // Completes the wave file if asked to, and returns the `errno` of the first failure to write it.

@@ -1,0 +1,123 @@
+// What the tiles' taps call, and the queues in which their findings wait for Rust.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <tuple>
+#include <vector>
+
+namespace taps {
+
+// Rust reads both of these as arrays of words.
+struct Header {
+    uint32_t port, words[4];
+};
+struct Sample {
+    uint32_t cycle_low, cycle_high, rank, port, index, tvalid, tready;
+    uint32_t tdata, tkeep, tlast, length, tag, peer, wildcards;
+};
+
+struct Channel {
+    uint64_t words = 0;
+    // Of the packet that is passing.
+    uint64_t position = 0;
+    Header header{};
+};
+
+template <class T>
+struct Queue {
+    std::vector<T> items;
+    size_t taken = 0;
+
+    // Fills the call's bytes with as many of the oldest as fit, and returns their number.
+    size_t drain(const rankwire::Call& call) {
+        const size_t count = std::min(items.size() - taken, call.byte_count / sizeof(T));
+        if (count) std::memcpy(call.bytes, &items[taken], count * sizeof(T));
+        if ((taken += count) == items.size()) items.clear(), taken = 0;
+        return count;
+    }
+};
+
+struct State {
+    bool checks = false, jitters = false;
+    uint64_t seed = 0;
+    // By rank, and then by port.
+    std::vector<std::array<Channel, 4>> links;
+    Queue<Header> headers;
+    Queue<Sample> samples;
+
+    Channel& channel(size_t rank, size_t port) {
+        if (rank >= links.size()) links.resize(rank + 1);
+        return links[rank].at(port);
+    }
+};
+
+State& state() { return rankwire::state<State>(); }
+
+// The finaliser of SplitMix64, by Steele, Lea and Flood.
+uint64_t mix(uint64_t value) {
+    value += 0x9e3779b97f4a7c15;
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+    value = (value ^ value >> 27) * 0x94d049bb133111eb;
+    return value ^ value >> 31;
+}
+
+}  // namespace taps
+
+extern "C" svBit rankwire_tap_checks() { return taps::state().checks; }
+extern "C" svBit rankwire_tap_jitters() { return taps::state().jitters; }
+
+// Time is cut into stretches of 1, 16, 256 and 2,048 cycles, and a sixth of each size is stalled. The
+// short ones upset handshakes, and the long ones outlast timeouts and reorder what programs do.
+extern "C" svBit rankwire_tap_stalls(int rank, int port, int index, long long cycle) {
+    using taps::mix;
+    const uint64_t stream = mix(mix(taps::state().seed) ^ (rank << 16 | port << 8 | index));
+    // Streams' stretches begin at different times.
+    const uint64_t time = cycle + (stream >> 32);
+    for (const int scale : {11, 8, 4, 0})
+        if (mix(mix(stream + scale) ^ time >> scale) % 6 == 0) return true;
+    return false;
+}
+
+// A header is passed on as soon as it is whole, since its answer may overtake its payload.
+extern "C" void rankwire_tap_word(int rank, int port, int tdata, svBit tlast) {
+    taps::State& state = taps::state();
+    taps::Channel& channel = state.channel(rank, port);
+    channel.words++;
+    if (channel.position == 0) channel.header = {uint32_t(port), {}};
+    if (channel.position < 4) {
+        channel.header.words[channel.position] = tdata;
+        if (tlast || channel.position == 3) state.headers.items.push_back(channel.header);
+    }
+    channel.position = tlast ? 0 : channel.position + 1;
+}
+
+extern "C" void rankwire_tap_sample(int rank, int port, int index, long long cycle, svBit tvalid, svBit tready,
+                                    int tdata, int tkeep, svBit tlast, int length, int tag, int peer,
+                                    svBit any_source, svBit any_tag) {
+    using U = uint32_t;
+    taps::state().samples.items.push_back({U(cycle), U(cycle >> 32), U(rank), U(port), U(index), tvalid, tready,
+                                           U(tdata), U(tkeep), tlast, U(length), U(tag), U(peer),
+                                           U(2 * any_source + any_tag)});
+}
+
+RANKWIRE_FUNCTION(taps_switch) {
+    taps::state().checks = call.argument(0);
+    taps::state().jitters = call.argument(1);
+    return taps::state().seed = call.argument(2);
+}
+
+RANKWIRE_FUNCTION(taps_words) { return taps::state().channel(call.argument(0), call.argument(1)).words; }
+
+RANKWIRE_FUNCTION(taps_headers) { return taps::state().headers.drain(call); }
+
+// Sorted, so that the order in which the taps were evaluated does not show.
+RANKWIRE_FUNCTION(taps_samples) {
+    auto& samples = taps::state().samples;
+    const auto key = [](const taps::Sample& s) { return std::tie(s.cycle_high, s.cycle_low, s.rank, s.port, s.index); };
+    const auto before = [&](const taps::Sample& a, const taps::Sample& b) { return key(a) < key(b); };
+    // They come cycle by cycle, so each moves only a few places.
+    auto& items = samples.items;
+    for (size_t next = 1; samples.taken == 0 && next < items.size(); next++)
+        for (size_t at = next; at && before(items[at], items[at - 1]); at--) std::swap(items[at], items[at - 1]);
+    return samples.drain(call);
+}
