@@ -1,5 +1,6 @@
 //! Finds the files that one kernel reads. Verilator's preprocessor says which are included.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -123,10 +124,9 @@ impl<'a> Found<'a> {
     }
 
     fn keep(&mut self, path: PathBuf) -> Result<(), Fault> {
-        if !self.texts.contains_key(&path) {
-            let text = String::from_utf8_lossy(&read(&path)?).into_owned();
-            self.texts
-                .insert(path, text.trim_start_matches('\u{feff}').into());
+        if let Entry::Vacant(entry) = self.texts.entry(path) {
+            let text = String::from_utf8_lossy(&read(entry.key())?).into_owned();
+            entry.insert(text.trim_start_matches('\u{feff}').into());
         }
         Ok(())
     }
