@@ -118,6 +118,50 @@ pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32, call: Ca
         key,
     };
     // SAFETY: the caller's promise.
+    unsafe {
+        if dma::IN_HARDWARE {
+            exchange(call, Some(send), None);
+        } else if !send_alone(send, call) {
+            send_as_usual(head, address, size, key, call);
+        }
+    }
+}
+
+/// Carries out a send by the short cut of a tile without DMA, and says whether that was open.
+///
+/// # Safety
+///
+/// As for [`exchange`].
+#[inline(always)]
+unsafe fn send_alone(send: Descriptor, call: Call) -> bool {
+    PROGRESS.with(
+        #[inline(always)]
+        |progress| {
+            // SAFETY: the caller's promise. This returns only once the send has ended.
+            let ended =
+                (progress.sends.next_id()).and_then(|id| unsafe { dma::send_alone(send, id) });
+            if ended == Some(false) {
+                progress.finish(call, Some(send), None, Some(Event(0)));
+            }
+            ended.is_some()
+        },
+    )
+}
+
+/// Apart from [`send`], so that the short cut saves none of the registers that this needs.
+///
+/// # Safety
+///
+/// As for [`exchange`].
+#[inline(never)]
+unsafe fn send_as_usual(head: u32, address: u32, size: u32, key: u32, call: Call) {
+    let send = Descriptor {
+        head,
+        address,
+        size,
+        key,
+    };
+    // SAFETY: the caller's promise.
     unsafe { exchange(call, Some(send), None) };
 }
 

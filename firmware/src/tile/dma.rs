@@ -14,11 +14,14 @@ use super::processor as registers;
 use super::sharing::{self, from_dma, to_dma};
 use registers::{read, write};
 
+/// Whether the tile has a DMA. If not, software does its work.
+pub(crate) const IN_HARDWARE: bool = !cfg!(rankwire_no_dma);
+
 /// Panics unless the tile is of the kind that the library was built for.
 pub(crate) fn check_tile() {
     let has_dma = limits::SENDS.get(super::processor::read(Register::Limits)) != 0;
     assert!(
-        has_dma != cfg!(rankwire_no_dma),
+        has_dma == IN_HARDWARE,
         "this program was built for a tile with another value of `dma`"
     );
 }
@@ -44,6 +47,25 @@ pub(crate) unsafe fn issue(descriptor: Descriptor, id: u32) {
     write(Register::Address, descriptor.address);
     write(Register::Size, descriptor.size);
     write(Register::Key, descriptor.key);
+}
+
+/// On a tile without DMA, issues a short send if no other is in progress, and waits a little. It
+/// says whether the send has ended, which then leaves no event. `None` means that nothing was issued.
+///
+/// # Safety
+///
+/// As for [`issue`].
+#[inline(always)]
+pub(crate) unsafe fn send_alone(mut send: Descriptor, id: u32) -> Option<bool> {
+    compiler_fence(Ordering::SeqCst);
+    send.head |= id;
+    cfg_select! {
+        rankwire_no_dma => registers::send_alone(send),
+        _ => {
+            let _ = send;
+            None
+        }
+    }
 }
 
 /// Issues a `Take` or a `Withdraw`, which touch no memory.

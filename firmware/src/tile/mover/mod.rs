@@ -252,6 +252,12 @@ pub(super) fn write(register: Register, value: u32) {
     });
 }
 
+/// See [`super::dma::send_alone`].
+#[inline(always)]
+pub(super) fn send_alone(send: Descriptor) -> Option<bool> {
+    with(|mover| mover.sends.send_alone(send, &mut mover.ledger))
+}
+
 /// Works or sleeps until an enabled bit of the status is high.
 #[inline(never)]
 pub(super) fn sleep() {

@@ -1,5 +1,7 @@
 //! Gives each send a lane, and then its words, half a packet at a time.
 
+use core::{ptr, slice};
+
 use rankwire_protocol::PACKET_BYTES;
 use rankwire_protocol::codes::Outcome;
 use rankwire_protocol::dma::Descriptor;
@@ -8,12 +10,15 @@ use rankwire_protocol::words::{control, event, port_lane, port_return, size};
 
 use super::cursor::Cursor;
 use super::ledger::{Ledger, MAX_SENDS, Report};
-use super::{MAX_LANES, lanes, lowest};
+use super::{MAX_LANES, SENT, lanes, lowest};
 use crate::tile::processor::{read, write};
 
 /// What a lane that has room is sure to take.
 const BURST_BYTES: u32 = PACKET_BYTES / 2;
 const WAITING: usize = MAX_SENDS.next_power_of_two() as usize;
+/// How often a lone send's end is looked for before it is recorded. A receiver that takes the
+/// message at once has answered by then.
+const PATIENCE: usize = 24;
 
 #[derive(Clone, Copy)]
 struct Lane {
@@ -97,13 +102,42 @@ impl Sends {
         }
     }
 
+    /// See [`super::send_alone`].
+    #[inline(always)]
+    pub(super) fn send_alone(&mut self, send: Descriptor, ledger: &mut Ledger) -> Option<bool> {
+        // A size with a flag is larger than any burst.
+        let is_plain = send.size <= BURST_BYTES && (send.address | send.size).is_multiple_of(4);
+        if self.busy != 0 || !is_plain {
+            return None;
+        }
+        let first = ptr::with_exposed_provenance::<u32>(send.address as usize);
+        // SAFETY: whoever issues a send lends its bytes, and these are aligned.
+        let words = unsafe { slice::from_raw_parts(first, send.size as usize / 4) };
+        let (keep, (&last, others)) = match words.split_last() {
+            Some(parts) => (port_lane::KEEP.max(), parts),
+            None => (0, (&0, words)),
+        };
+        write(Register::PortLane, port_lane::KEEP.put(keep));
+        command(&send);
+        (others.iter()).for_each(|&word| write(Register::PortWord, word));
+        write(Register::PortLast, last);
+
+        let sent = (0..PATIENCE).any(|_| read(Register::Status) & SENT != 0);
+        if sent {
+            read(Register::PortSent);
+        } else {
+            ledger.begin(send.head);
+            self.busy = 1;
+            (self.lanes[0].head, self.lanes[0].given) = (send.head, 0);
+        }
+        Some(sent)
+    }
+
     #[inline(never)]
     fn start(&mut self, lane: usize, descriptor: &Descriptor) {
         let bytes = size::BYTES.get(descriptor.size);
         write(Register::PortLane, port_lane::LANE.put(lane as u32));
-        write(Register::Head, descriptor.head);
-        write(Register::Size, bytes);
-        write(Register::Key, descriptor.key);
+        command(descriptor);
         self.busy |= 1 << lane;
         let send = &mut self.lanes[lane % MAX_LANES];
         *send = Lane {
@@ -185,6 +219,14 @@ impl Sends {
         }
         self.tell_spill();
     }
+}
+
+/// Gives the MPE a send's command, for the lane that the port was told.
+#[inline(always)]
+fn command(send: &Descriptor) {
+    write(Register::Head, send.head);
+    write(Register::Size, size::BYTES.get(send.size));
+    write(Register::Key, send.key);
 }
 
 impl Lane {
