@@ -9,7 +9,7 @@ use rankwire_protocol::words::{head, status};
 
 use super::lanes::Lanes;
 use super::pattern::{FORMS, Pattern};
-use super::transfer::{Order, State, Transfer};
+use super::transfer::{Order, Transfer};
 use super::unexpected::{Envelope, Unexpected};
 use crate::collections::{Link, List, Pool, Searchable};
 use crate::tile::dma;
@@ -151,7 +151,7 @@ impl Receives {
 
     #[inline]
     pub(super) fn on_received(&self, event: Event, bytes: u32, key: u32) {
-        self.returned(event, bytes, key).state.set(State::Done);
+        self.returned(event, bytes, key).end();
     }
 
     pub(super) fn on_withdrawn(&self, event: Event) {

@@ -184,7 +184,7 @@ impl Sends {
 
     #[inline]
     pub(super) fn on_sent(&self, event: Event) {
-        self.returned(event).state.set(State::Done);
+        self.returned(event).end();
     }
 
     pub(super) fn on_refused(&self, event: Event) {

@@ -6,8 +6,8 @@ use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Descriptor;
 use rankwire_protocol::words::{head, size};
 
-use super::chain;
 use super::pattern::Pattern;
+use super::{chain, handlers};
 use crate::collections::{Indexed, Links, Listed, unlinked};
 use crate::tile::dma;
 
@@ -150,6 +150,15 @@ impl Transfer {
     /// What a receive that has not matched asks for.
     pub(super) fn wanted(&self) -> Pattern {
         Pattern::new(self.head.get(), self.key.get())
+    }
+
+    /// Marks it done, now that the DMA has said so.
+    #[inline]
+    pub(super) fn end(&self) {
+        self.state.set(State::Done);
+        if let Some(release) = handlers::RELEASE.get() {
+            release(self);
+        }
     }
 
     #[inline]
