@@ -38,6 +38,9 @@ macro_rules! twelve {
     }};
 }
 
+/// How many handlers have run.
+static SENT: Mailbox<u32> = Mailbox::new(0);
+
 entry!(main);
 
 fn main() -> Result<(), FenceError> {
@@ -45,6 +48,13 @@ fn main() -> Result<(), FenceError> {
     time("requests", || {
         scope(|scope| _ = twelve!(|engine, words| engine.immediate_send(scope, words)));
     })?;
+    time("handlers", || {
+        let done = |(): &mut (), _: Status| SENT.set(SENT.get() + 1);
+        scope(|scope| {
+            twelve!(|engine, words| engine.immediate_send(scope, words).on_complete(done));
+        });
+    })?;
+    assert_eq!(SENT.get(), 2 * 12);
     time("fire_and_forget", || {
         twelve!(|engine, words| engine.send_detached(words))
     })?;

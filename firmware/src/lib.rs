@@ -49,13 +49,14 @@ mod runtime;
 mod tile;
 
 pub use mpi::buffer::{Buffer, BufferMut, Equivalence, Incoming, Outgoing};
+pub use mpi::coalesce::{Items, coalesce};
 pub use mpi::communicator::{Communicator, processors, world};
 pub use mpi::destination::Process;
 pub use mpi::detached::{FenceError, fence};
 pub use mpi::exchange::{
     send_receive, send_receive_into, send_receive_into_with_tags, send_receive_with_tags,
 };
-pub use mpi::list::{Item, Prepared, coalesce};
+pub use mpi::list::{Item, Prepared};
 pub use mpi::mailbox::Mailbox;
 pub use mpi::pieces::{Gather, Scatter};
 pub use mpi::request::{Request, Scope, scope, wait_all, wait_any};
@@ -107,6 +108,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "instruments.rs",
     "lib.rs",
     "mpi/buffer.rs",
+    "mpi/coalesce.rs",
     "mpi/communicator.rs",
     "mpi/destination.rs",
     "mpi/detached.rs",

@@ -46,9 +46,10 @@ macro_rules! form {
 }
 
 /// In the program's order.
-const FORMS: [Form; 6] = [
+const FORMS: [Form; 7] = [
     form!("blocking", [None, None], None),
     form!("requests", [None, None], Some(2.33)),
+    form!("handlers", [None, None], None),
     form!("fire_and_forget", [Some(360.0), None], Some(3.94)),
     form!("copied", [None, None], None),
     form!("coalesced", [Some(200.0), None], Some(5.32)),

@@ -27,6 +27,7 @@ common::cases!(
     strides,
     crowded_chains,
     handlers,
+    many_handlers,
     answering_handler,
 );
 
@@ -239,6 +240,15 @@ fn long_lists(all: Communicator) {
         fence().unwrap();
         assert!(boxes.iter().map(Mailbox::get).eq(0..count as i32));
     }
+
+    let boxes = mailboxes(17);
+    let array: [Item; 34] = core::array::from_fn(|index| match index % 2 {
+        0 => previous.receiving(&boxes[index / 2]),
+        _ => next.sending(forever(index as i32 / 2)),
+    });
+    coalesce(&array);
+    fence().unwrap();
+    assert!(boxes.iter().map(Mailbox::get).eq(0..17));
 }
 
 fn replays(all: Communicator) {
@@ -424,6 +434,36 @@ fn handlers(all: Communicator) {
         request.on_complete(|value, _| sum.store(*value, Relaxed));
         assert_eq!(sum.load(Relaxed), 7);
     });
+}
+
+/// Their messages come in reverse, and four times as many must not take five times as long.
+fn many_handlers(all: Communicator) {
+    let (partner, sends) = partner(all);
+    let [few, many] = [40, 160].map(|count| {
+        let (left, mut values) = (Mailbox::new(count), vec![-1; count as usize]);
+        all.barrier();
+        let start = cycles();
+        scope(|scope| {
+            for (value, tag) in values.iter_mut().zip(0..).filter(|_| !sends) {
+                let request = partner.immediate_receive_into_with_tag(scope, value, tag);
+                let left = &left;
+                request.on_complete(move |&mut value, _| {
+                    assert_eq!((value, left.get()), (tag, tag + 1));
+                    left.set(tag);
+                    partner.send_detached(&());
+                });
+            }
+            all.barrier();
+            for tag in (0..count).rev().filter(|_| sends) {
+                partner.send_with_tag(&tag, tag);
+                partner.receive::<()>();
+            }
+        });
+        assert!(sends || left.get() == 0);
+        all.barrier();
+        cycles() - start
+    });
+    assert!(many < 5 * few, "{few} cycles, then {many}");
 }
 
 /// Each rank is blocked in a receive that only its neighbour's handler satisfies.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use object::{Object, ObjectSymbol};
 use rankwire::firmware::{Boot, ElfFault, Error, ImageError, Program, Step};
 use rankwire_protocol::Rank;
 use rankwire_sim::cache::Cache;
@@ -107,6 +108,31 @@ fn a_compile_error_shows_the_compilers_message_and_place() {
             "{message}"
         );
     }
+}
+
+#[test]
+fn a_program_has_code_and_variables_only_for_the_forms_that_it_uses() {
+    const PARTS: [&str; 5] = ["detached", "quiet", "completions", "chain", "handlers"];
+    let parts = |statement: &str| {
+        let main = format!(
+            "fn main() {{ let me = world().this_process(); scope(|scope| {{
+                me.immediate_send(scope, &1); me.receive::<i32>(); {statement}
+            }}); }}"
+        );
+        let program = from_source(&main).unwrap();
+        let elf = object::File::parse(program.elf()).unwrap();
+        // A symbol spells each module of its path with the name's length first.
+        let has = |part: &&str| {
+            let path = format!("progress{}{part}", part.len());
+            (elf.symbols()).any(|symbol| symbol.name().unwrap().contains(&path))
+        };
+        Vec::from_iter(PARTS.into_iter().filter(has))
+    };
+    assert_eq!(parts(""), [""; 0]);
+    assert_eq!(parts("me.send_copy(&1);"), PARTS[..3]);
+    let both = "me.immediate_send(scope, &1).on_complete(|_, _| ());
+        me.send(&Gather::new([&1, &2]));";
+    assert_eq!(parts(both), PARTS[3..]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Lists of sends and receives, which one call starts.
+//! Sends and receives as items of a list, and lists that are started again and again.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -21,8 +21,8 @@ use crate::progress::{self, Replay, Transfer, detached};
 #[derive(Clone, Copy, Debug)]
 #[must_use = "an item does nothing until its list is started"]
 pub struct Item<'a> {
-    descriptor: Descriptor,
-    receives: bool,
+    pub(super) descriptor: Descriptor,
+    pub(super) receives: bool,
     may_truncate: bool,
     naming: Naming,
     data: PhantomData<&'a [u8]>,
@@ -43,7 +43,7 @@ impl Item<'static> {
 }
 
 impl Process {
-    /// A [`send`](Self::send), for [`coalesce`] or a [`Prepared`] list.
+    /// A [`send`](Self::send), for [`coalesce`](crate::coalesce) or a [`Prepared`] list.
     #[inline(always)]
     pub fn sending<'a, B: Outgoing + ?Sized>(&self, buffer: &'a B) -> Item<'a> {
         self.sending_with_tag(buffer, 0)
@@ -64,7 +64,7 @@ impl Process {
 }
 
 impl Source {
-    /// A [`receive_into`](Self::receive_into), for [`coalesce`] or a [`Prepared`] list.
+    /// A [`receive_into`](Self::receive_into), for [`coalesce`](crate::coalesce) or a [`Prepared`] list.
     #[inline]
     pub fn receiving<'a, T: Equivalence>(&self, mailbox: &'a Mailbox<T>) -> Item<'a> {
         self.item(mailbox, None)
@@ -90,29 +90,6 @@ impl Source {
             may_truncate: self.may_truncate,
             naming: self.naming,
             data: PhantomData,
-        }
-    }
-}
-
-/// Starts all of `items` as detached requests, in their order and with one doorbell. A
-/// [`fence`](crate::fence) waits for them.
-///
-/// ```no_run
-/// # use rankwire_firmware::prelude::*;
-/// static SUM: Mailbox<i32> = Mailbox::new(0);
-///
-/// let [left, right] = [1, 2].map(|rank| world().process_at_rank(rank));
-/// coalesce(&[left.sending(&[1, 2]), right.sending(&[3, 4]), right.receiving(&SUM)]);
-/// fence().unwrap();
-/// ```
-#[inline(always)]
-pub fn coalesce(items: &[Item<'static>]) {
-    let sends = items.iter().filter(|item| !item.receives);
-    // SAFETY: their data is borrowed for ever.
-    unsafe { detached::send_all(items.len(), sends.map(|item| item.descriptor)) };
-    for item in items {
-        if item.receives {
-            item.receive_detached();
         }
     }
 }
@@ -197,19 +174,32 @@ impl<'a> Prepared<'a> {
     /// # Safety
     ///
     /// The items' data lasts until [`Self::wait`] has returned.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     unsafe fn begin(&mut self) {
         assert!(!self.started, "a list was started again before its `wait`");
-        // SAFETY: the caller's promise. A receive fills a mailbox, which allows for that.
+        // SAFETY: the caller's promise.
         unsafe {
             self.sends.start();
-            for Receive { item, transfer, .. } in &mut self.receives {
-                let it = item.descriptor;
-                *transfer = Some(progress::receive(it.head, it.address, it.size, it.key));
+            if !self.receives.is_empty() {
+                self.begin_receives();
             }
         }
         self.started = true;
+    }
+
+    /// Apart from [`Self::begin`], so that no register is saved before the doorbell.
+    ///
+    /// # Safety
+    ///
+    /// As for that.
+    #[inline(never)]
+    unsafe fn begin_receives(&mut self) {
+        for Receive { item, transfer, .. } in &mut self.receives {
+            let it = item.descriptor;
+            // SAFETY: the caller's promise. A receive fills a mailbox, which allows for that.
+            *transfer = Some(unsafe { progress::receive(it.head, it.address, it.size, it.key) });
+        }
     }
 
     /// Sleeps until every item is complete, if the list was started.

@@ -1,6 +1,7 @@
 //! MPI's calls, in safe Rust.
 
 pub(crate) mod buffer;
+pub(crate) mod coalesce;
 pub(crate) mod communicator;
 pub(crate) mod destination;
 pub(crate) mod detached;

@@ -93,10 +93,12 @@ fn reopen(sends: usize, copied: usize) -> bool {
 #[inline(always)]
 unsafe fn copy(message: &[u8], place: *mut u32) -> u32 {
     let words = message.as_ptr().cast::<u32>();
-    // SAFETY: the caller's promise. Told of the alignment, the compiler moves whole words.
+    // SAFETY: the caller's promise. Volatile stores keep a few words from becoming a call.
     unsafe {
         if words.is_aligned() && message.len().is_multiple_of(size_of::<u32>()) {
-            ptr::copy_nonoverlapping(words, place, message.len() / size_of::<u32>());
+            for word in 0..message.len() / size_of::<u32>() {
+                place.add(word).write_volatile(words.add(word).read());
+            }
         } else {
             ptr::copy_nonoverlapping(message.as_ptr(), place.cast(), message.len());
         }
@@ -148,31 +150,44 @@ fn allocate(words: usize) -> Owned {
     Box::new_uninit_slice(words)
 }
 
-/// Starts `sends` with one doorbell.
+/// Where [`send_all`] takes its sends.
+pub(crate) struct Batch(*const Slot);
+
+impl Batch {
+    /// # Safety
+    ///
+    /// It has room, and the send's bytes stay allocated for ever.
+    #[inline(always)]
+    pub(crate) unsafe fn push(&mut self, send: Descriptor) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            (*self.0).fill(send);
+            self.0 = self.0.add(1);
+        }
+    }
+}
+
+/// Gives `fill` a batch with room for `most` sends, and starts them with one doorbell.
 ///
 /// # Safety
 ///
-/// There are at most `most`, their bytes stay allocated for ever, and the iterator calls nothing of
-/// this library.
+/// `fill` only pushes.
 #[inline(always)]
-pub(crate) unsafe fn send_all(most: usize, sends: impl Iterator<Item = Descriptor>) {
+pub(crate) unsafe fn send_all(most: usize, fill: impl FnOnce(&mut Batch)) {
     RING.with(
         #[inline(always)]
         |ring| {
-            // Both ways share one loop, so that a list made for the call never exists in memory.
+            // Both ways share one `fill`, so that a list made for the call never exists in memory.
             let fits = ring.has_room(most, 0) || reopen(most, 0);
             let first = if fits { ring.run.next() } else { scratch(most) };
-            let mut slot = first;
-            // SAFETY: either place has `most` slots.
+            let mut batch = Batch(first);
+            fill(&mut batch);
+            // SAFETY: either place has `most` slots, and those before the batch's next are filled.
             unsafe {
-                for send in sends {
-                    (*slot).fill(send);
-                    slot = slot.add(1);
-                }
                 if fits {
-                    ring.run.issue_to(slot);
+                    ring.run.issue_to(batch.0);
                 } else {
-                    spill_all(first, most, slot.offset_from_unsigned(first));
+                    spill_all(first, most, batch.0.offset_from_unsigned(first));
                 }
             }
         },
@@ -188,7 +203,7 @@ fn scratch(count: usize) -> *const Slot {
 
 /// # Safety
 ///
-/// `first` is from [`scratch`] for `count`, and its first `used` are as [`send_all`] needs them.
+/// `first` is from [`scratch`] for `count`, and its first `used` are as [`Batch::push`] left them.
 #[cold]
 #[inline(never)]
 unsafe fn spill_all(first: *const Slot, count: usize, used: usize) {

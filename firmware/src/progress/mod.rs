@@ -130,7 +130,10 @@ impl Progress {
         let takes_on = loop {
             let status = dma::status();
             if status & EVENT != 0 {
-                self.handle(dma::event());
+                let event = dma::event();
+                if !self.complete(event) {
+                    self.handle(event);
+                }
                 continue;
             }
             if let Some(consume) = completions::CONSUME.get()
@@ -289,6 +292,14 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> &'
 /// Sleeps until `transfer` is done.
 #[inline(never)]
 pub(crate) fn wait(call: Call, transfer: &Transfer) {
+    if !PROGRESS.with(|_| transfer.is_done()) {
+        sleep_on(call, transfer);
+    }
+}
+
+/// Apart from [`wait`], which then saves no registers for a transfer that is done.
+#[inline(never)]
+fn sleep_on(call: Call, transfer: &Transfer) {
     let (head, key) = (&transfer.head, &transfer.key);
     PROGRESS.with(|progress| progress.block(call, head.get(), key.get(), || transfer.is_done()));
 }

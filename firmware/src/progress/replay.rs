@@ -34,7 +34,7 @@ impl Replay {
     /// # Safety
     ///
     /// Any earlier start has been waited for, and the sends' bytes stay allocated until this is.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn start(&self) {
         PROGRESS.with(|progress| {
             // SAFETY: the caller's promise, and dropping waits.
