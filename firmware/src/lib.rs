@@ -30,6 +30,8 @@
 //! | start without a request | [`Process::send_copy`], [`Source::receive_detached`], [`fence`] |
 //! | start many in one call, once or often | [`coalesce`], [`Prepared`] |
 //! | send or receive in pieces | [`Gather`], [`Scatter`] |
+//! | broadcast, gather, scatter, reduce | [`Process`] for a root, [`Communicator`], [`op`] |
+//! | make communicators | [`UserCommunicator`], [`Group`], [`Grid`] |
 //! | write or read another rank's memory | [`rma`] |
 //! | watch the link on a board | [`instruments`] |
 #![no_std]
@@ -50,19 +52,27 @@ mod tile;
 
 pub use mpi::buffer::{Buffer, BufferMut, Equivalence, Incoming, Outgoing};
 pub use mpi::coalesce::{Items, coalesce};
-pub use mpi::communicator::{Communicator, processors, world};
+pub use mpi::collective::partition::{Partition, PartitionMut};
+pub use mpi::collective::{op, raw};
+pub use mpi::communicator::{Communicator, processors, self_communicator, world};
+pub use mpi::derived::UserCommunicator;
 pub use mpi::destination::Process;
 pub use mpi::detached::{FenceError, fence};
+pub use mpi::error::Error;
 pub use mpi::exchange::{
     send_receive, send_receive_into, send_receive_into_with_tags, send_receive_with_tags,
 };
+pub use mpi::grid::{Dimension, Grid, balance_dimensions};
+pub use mpi::group::{Group, Relation};
 pub use mpi::list::{Item, Prepared};
 pub use mpi::mailbox::Mailbox;
 pub use mpi::pieces::{Gather, Scatter};
 pub use mpi::request::{Request, Scope, scope, wait_all, wait_any};
 pub use mpi::rma;
+pub use mpi::roster::MAX_COMMUNICATORS;
 pub use mpi::source::Source;
 pub use mpi::status::Status;
+pub use mpi::topology::CartesianCommunicator;
 pub use mpi::{MAX_TAG, Rank, Tag};
 pub use runtime::boot::args;
 pub use runtime::process::{Termination, cycles, exit};
@@ -76,10 +86,11 @@ pub mod prelude {
     pub use alloc::{format, vec};
 
     pub use crate::{
-        Communicator, Equivalence, Gather, Item, Mailbox, Prepared, Process, Rank, Request,
-        Scatter, Source, Status, Tag, args, coalesce, cycles, entry, exit, fence, processors,
-        scope, send_receive, send_receive_into, send_receive_into_with_tags,
-        send_receive_with_tags, wait_all, wait_any, world,
+        CartesianCommunicator, Communicator, Equivalence, Gather, Grid, Group, Item, Mailbox,
+        Partition, PartitionMut, Prepared, Process, Rank, Relation, Request, Scatter, Source,
+        Status, Tag, UserCommunicator, args, balance_dimensions, coalesce, cycles, entry, exit,
+        fence, op, processors, scope, self_communicator, send_receive, send_receive_into,
+        send_receive_into_with_tags, send_receive_with_tags, wait_all, wait_any, world,
     };
     // Elsewhere, as in documentation tests, they would clash with those of `std`.
     #[cfg(target_os = "none")]
@@ -109,13 +120,35 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "lib.rs",
     "mpi/buffer.rs",
     "mpi/coalesce.rs",
+    "mpi/collective/barrier.rs",
+    "mpi/collective/everyone.rs",
+    "mpi/collective/mod.rs",
+    "mpi/collective/op.rs",
+    "mpi/collective/partition.rs",
+    "mpi/collective/raw/algorithm.rs",
+    "mpi/collective/raw/everyone.rs",
+    "mpi/collective/raw/mod.rs",
+    "mpi/collective/raw/predefined/mod.rs",
+    "mpi/collective/raw/reduce.rs",
+    "mpi/collective/raw/reduction.rs",
+    "mpi/collective/raw/rooted.rs",
+    "mpi/collective/raw/scan.rs",
+    "mpi/collective/raw/team.rs",
+    "mpi/collective/raw/tree.rs",
+    "mpi/collective/reductions.rs",
+    "mpi/collective/rooted.rs",
     "mpi/communicator.rs",
+    "mpi/derived.rs",
     "mpi/destination.rs",
     "mpi/detached.rs",
+    "mpi/error.rs",
     "mpi/exchange.rs",
+    "mpi/grid/mod.rs",
+    "mpi/group.rs",
     "mpi/list.rs",
     "mpi/mailbox.rs",
     "mpi/mod.rs",
+    "mpi/naming.rs",
     "mpi/pieces.rs",
     "mpi/request.rs",
     "mpi/rma/access.rs",
@@ -123,8 +156,10 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "mpi/rma/mod.rs",
     "mpi/rma/outstanding.rs",
     "mpi/rma/region.rs",
+    "mpi/roster.rs",
     "mpi/source.rs",
     "mpi/status.rs",
+    "mpi/topology.rs",
     "platform/heap.rs",
     "platform/mod.rs",
     "platform/processor.rs",

@@ -95,12 +95,38 @@ pub enum Call {
     Get,
     /// A fence, which waits for detached sends and receives.
     Fence,
+    /// A broadcast.
+    Broadcast,
+    /// A gather, of equal blocks or not.
+    Gather,
+    /// A scatter, likewise.
+    Scatter,
+    /// An all-gather, likewise.
+    AllGather,
+    /// An all-to-all, likewise.
+    AllToAll,
+    /// A reduction to one rank.
+    Reduce,
+    /// A reduction to every rank.
+    AllReduce,
+    /// A reduction whose results are shared out.
+    ReduceScatter,
+    /// A scan.
+    Scan,
+    /// An exclusive scan.
+    ExclusiveScan,
+    /// Duplicating a communicator.
+    Duplicate,
+    /// Splitting one.
+    Split,
+    /// Making one for a group or a grid.
+    Create,
     /// The end of the program, which waits for its sends.
     Exit,
 }
 
 impl Call {
-    const NAMES: [(Self, &str); 13] = [
+    const NAMES: [(Self, &str); 26] = [
         (Self::Send, "send"),
         (Self::SynchronousSend, "synchronous_send"),
         (Self::Receive, "receive"),
@@ -113,6 +139,19 @@ impl Call {
         (Self::Put, "put"),
         (Self::Get, "get"),
         (Self::Fence, "fence"),
+        (Self::Broadcast, "broadcast"),
+        (Self::Gather, "gather"),
+        (Self::Scatter, "scatter"),
+        (Self::AllGather, "all_gather"),
+        (Self::AllToAll, "all_to_all"),
+        (Self::Reduce, "reduce"),
+        (Self::AllReduce, "all_reduce"),
+        (Self::ReduceScatter, "reduce_scatter"),
+        (Self::Scan, "scan"),
+        (Self::ExclusiveScan, "exclusive_scan"),
+        (Self::Duplicate, "duplicate"),
+        (Self::Split, "split"),
+        (Self::Create, "create"),
         (Self::Exit, "exit"),
     ];
 

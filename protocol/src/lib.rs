@@ -7,6 +7,7 @@
 
 pub mod boot;
 pub mod codes;
+pub mod collective;
 pub mod dma;
 mod field;
 pub mod machine;
@@ -38,6 +39,7 @@ pub const RMA_OPERATIONS: u32 = 16;
 pub const SOURCES: &[(&str, &str)] = &[
     ("boot.rs", include_str!("boot.rs")),
     ("codes.rs", include_str!("codes.rs")),
+    ("collective.rs", include_str!("collective.rs")),
     ("dma.rs", include_str!("dma.rs")),
     ("field.rs", include_str!("field.rs")),
     ("lib.rs", include_str!("lib.rs")),

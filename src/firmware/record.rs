@@ -8,6 +8,7 @@ use std::mem::offset_of;
 
 use rankwire_protocol::boot::{Call, Record};
 use rankwire_protocol::codes::Operation;
+use rankwire_protocol::collective;
 use rankwire_protocol::dma::Descriptor;
 use rankwire_protocol::machine::Cause;
 use rankwire_protocol::words::head;
@@ -68,7 +69,7 @@ impl fmt::Display for Wait {
         let tag = (self.tag).map_or("any tag".into(), |tag| format!("tag {tag}"));
         write!(f, "in {} for ", self.call)?;
         match (self.call, self.direction) {
-            (Call::Barrier, _) => f.write_str(&peer),
+            _ if self.context == collective::COLLECTIVES => f.write_str(&peer),
             (Call::Put | Call::Get, _) => write!(f, "{peer} to answer"),
             (_, Direction::Send) if self.peer.is_none() => f.write_str("its sends to be received"),
             (_, Direction::Send) => write!(f, "{peer} to receive its message with {tag}"),

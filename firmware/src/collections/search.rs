@@ -1,7 +1,7 @@
 //! A queue in which the oldest item with a pattern is found quickly, in whatever order they go.
 
 use core::cell::Cell;
-use core::ptr;
+use core::{iter, ptr};
 
 use super::{Indexed, Link, List, Listed, Tree};
 
@@ -25,6 +25,10 @@ impl<T: Listed + Indexed, const N: usize> Searchable<T, N> {
 
     pub(crate) fn first(&self) -> Option<&'static T> {
         self.items.first()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static T> {
+        iter::successors(self.first(), |&item| self.items.after(Some(item)))
     }
 
     pub(crate) fn is_empty(&self) -> bool {

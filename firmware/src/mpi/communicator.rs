@@ -2,65 +2,16 @@
 
 use core::cell::Cell;
 
-use rankwire_protocol::boot::Call;
-use rankwire_protocol::codes::Operation;
-use rankwire_protocol::dma::Descriptor;
-use rankwire_protocol::words::key;
-use rankwire_protocol::{self as wire, Context};
+use rankwire_protocol::collective::{PROCESSORS, SELF, WORLD};
 
+use super::Rank;
 use super::destination::Process;
+use super::group::{Group, Relation};
+use super::naming::{self, Naming, UNKNOWN};
 use super::source::Source;
-use super::{MAX_TAG, Rank, Tag};
-use crate::progress::blocking;
+use crate::runtime::boot;
 use crate::runtime::critical::Shared;
-use crate::runtime::{boot, heap};
 use crate::tile;
-
-/// Each communicator has two contexts: this one for the program, and the next for its barrier.
-const WORLD: Context = Context::from_bits(0);
-const PROCESSORS: Context = Context::from_bits(2);
-
-/// Turns a communicator's ranks and tags into the wire's, and back.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Naming {
-    context: Context,
-    /// Each rank's number in the world, in rising order; `None` if the numbers are the same.
-    members: Option<&'static [wire::Rank]>,
-}
-
-impl Naming {
-    #[inline]
-    fn in_world(self, rank: u32) -> wire::Rank {
-        match self.members {
-            Some(members) => members[rank as usize],
-            None => wire::Rank::from_bits(rank),
-        }
-    }
-
-    #[inline]
-    pub(super) fn rank_of(self, in_world: u32) -> Rank {
-        let place = |members: &[wire::Rank]| members.partition_point(|rank| rank.get() < in_world);
-        self.members
-            .map_or(in_world as Rank, |members| place(members) as Rank)
-    }
-
-    /// A `key` word.
-    #[inline]
-    #[track_caller]
-    pub(super) fn key(self, tag: Tag) -> u32 {
-        let Some(tag) = wire::Tag::new(tag.cast_unsigned()) else {
-            bad_tag(tag)
-        };
-        let context = self.context;
-        wire::Key { context, tag }.emit()
-    }
-}
-
-#[cold]
-#[track_caller]
-fn bad_tag(tag: Tag) -> ! {
-    panic!("the tag {tag} is not between 0 and {MAX_TAG}")
-}
 
 #[cold]
 #[track_caller]
@@ -69,65 +20,78 @@ fn bad_rank(rank: Rank, size: u32) -> ! {
 }
 
 /// A group of ranks. Its messages never match the receives of another.
+///
+/// Every rank of a communicator must make the same collective calls on it, in the same order.
 #[derive(Clone, Copy, Debug)]
 pub struct Communicator {
-    naming: Naming,
-    rank: u32,
-    size: u32,
+    pub(super) naming: Naming,
+    pub(super) rank: u32,
+    pub(super) size: u32,
 }
 
 /// Every rank, engines included.
 #[inline]
 pub fn world() -> Communicator {
     Communicator {
-        naming: Naming {
-            context: WORLD,
-            members: None,
-        },
+        naming: Naming::plain(WORLD, false),
         rank: tile::rank(),
         size: tile::ranks(),
+    }
+}
+
+/// A communicator that is made when it is first asked for.
+struct Lazy(Shared<Cell<Option<Communicator>>>);
+
+impl Lazy {
+    const fn new() -> Self {
+        Self(Shared::new(Cell::new(None)))
+    }
+
+    #[inline]
+    fn get(&self, make: fn() -> Naming) -> Communicator {
+        self.0.with(Cell::get).unwrap_or_else(|| self.fill(make))
+    }
+
+    #[cold]
+    fn fill(&self, make: fn() -> Naming) -> Communicator {
+        let made = Communicator::named(make());
+        self.0.with(|known| known.set(Some(made)));
+        made
     }
 }
 
 /// The processors alone, numbered from 0 in the order that they have in the [`world`].
 #[inline]
 pub fn processors() -> Communicator {
-    static KNOWN: Shared<Cell<Option<Communicator>>> = Shared::new(Cell::new(None));
+    static KNOWN: Lazy = Lazy::new();
 
-    KNOWN.with(Cell::get).unwrap_or_else(|| {
-        let processors = find_processors();
-        KNOWN.with(|known| known.set(Some(processors)));
-        processors
+    KNOWN.get(|| {
+        if !boot::has_engines() {
+            return Naming::plain(PROCESSORS, true);
+        }
+        Naming::lasting(PROCESSORS, |rank| !boot::is_engine(rank))
     })
 }
 
-#[cold]
-fn find_processors() -> Communicator {
-    let Communicator { rank, size, .. } = world();
-    let mut ranks = (0..size).filter(|&rank| !boot::is_engine(rank));
-    let count = if boot::has_engines() {
-        ranks.clone().count()
-    } else {
-        size as usize
-    };
-    let members = (count < size as usize).then(|| {
-        heap::keep(count, || {
-            wire::Rank::from_bits(ranks.next().unwrap_or_default())
-        })
-        .unwrap_or_else(|| heap::exhausted(count, "processors to list"))
-    });
-    let naming = Naming {
-        context: PROCESSORS,
-        members,
-    };
-    Communicator {
-        naming,
-        rank: naming.rank_of(rank).cast_unsigned(),
-        size: count as u32,
-    }
+/// This rank alone, as rank 0.
+#[inline]
+pub fn self_communicator() -> Communicator {
+    static KNOWN: Lazy = Lazy::new();
+
+    KNOWN.get(|| Naming::lasting(SELF, |rank| rank == tile::rank()))
 }
 
 impl Communicator {
+    /// The one with this naming, of which this rank is a member.
+    #[inline]
+    pub(super) fn named(naming: Naming) -> Self {
+        Self {
+            naming,
+            rank: naming::known(naming.rank_of(tile::rank())).cast_unsigned(),
+            size: naming.size(),
+        }
+    }
+
     /// This rank's number.
     #[inline]
     pub fn rank(&self) -> Rank {
@@ -166,31 +130,37 @@ impl Communicator {
         Source::new(self.naming, None)
     }
 
-    /// Waits until every processor has called it. Engines count as having arrived.
+    /// The context that its messages have on the wire, and in reports.
     #[inline]
-    pub fn barrier(&self) {
-        barrier(key::CONTEXT.put(self.naming.context.get() + 1));
+    pub fn context(&self) -> u8 {
+        self.naming.context.get() as u8
     }
-}
 
-/// Hensgen, Finkel and Manber's dissemination: each round doubles the ranks known to have arrived.
-#[inline(never)]
-fn barrier(key: u32) {
-    let Communicator { naming, rank, size } = processors();
-    let empty = |operation, peer: u32| {
-        let peer = naming.in_world(peer.checked_sub(size).unwrap_or(peer));
-        Descriptor {
-            head: Descriptor::head(operation, peer, 0),
-            key,
-            ..Descriptor::default()
+    /// The number in the world of one of its ranks, if there is such a rank.
+    #[inline]
+    pub fn to_world(&self, rank: Rank) -> Option<Rank> {
+        let rank = rank.cast_unsigned();
+        (rank < self.size).then(|| self.naming.in_world(rank).get().cast_signed())
+    }
+
+    /// The number that it gives a rank of the world, if that is a member.
+    #[inline]
+    pub fn from_world(&self, rank: Rank) -> Option<Rank> {
+        let rank = self.naming.rank_of(rank.cast_unsigned());
+        const { assert!(UNKNOWN < 0) };
+        (rank.cast_unsigned() < self.size).then_some(rank)
+    }
+
+    /// Its ranks.
+    pub fn group(&self) -> Group {
+        Group::of((0..self.size).map(|rank| self.naming.in_world(rank).get()))
+    }
+
+    /// Whether they are one communicator, or else how their groups compare.
+    pub fn compare(&self, other: &Self) -> Relation {
+        match self.group().compare(&other.group()) {
+            Relation::Identical if self.context() != other.context() => Relation::Congruent,
+            relation => relation,
         }
-    };
-    let mut distance = 1;
-    while distance < size {
-        let send = empty(Operation::Send, rank + distance);
-        let receive = empty(Operation::Receive, rank + size - distance);
-        // SAFETY: the messages have no bytes.
-        unsafe { blocking::exchange(Call::Barrier, Some(send), Some(receive)) };
-        distance *= 2;
     }
 }

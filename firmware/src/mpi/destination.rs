@@ -8,7 +8,7 @@ use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Descriptor;
 
 use super::buffer::{Outgoing, Span};
-use super::communicator::Naming;
+use super::naming::{self, Naming};
 use super::request::{Request, Scope};
 use super::source::Source;
 use super::{Rank, Tag};
@@ -42,7 +42,7 @@ impl Process {
     /// Its number in the communicator.
     #[inline]
     pub fn rank(&self) -> Rank {
-        self.naming.rank_of(self.in_world.get())
+        naming::known(self.naming.rank_of(self.in_world.get()))
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use core::ptr::NonNull;
 
 use rankwire_protocol::boot::Call;
 
-use super::communicator::Naming;
+use super::naming::Naming;
 use super::status::{self, Status};
 use crate::collections::List;
 use crate::progress::{self, Ending, SCOPED, Transfer, handlers};

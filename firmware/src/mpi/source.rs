@@ -11,7 +11,7 @@ use rankwire_protocol::dma::Descriptor;
 use super::Tag;
 use super::buffer::sealed::Incoming as _;
 use super::buffer::{self, Equivalence, Incoming, Span};
-use super::communicator::Naming;
+use super::naming::Naming;
 use super::request::{Request, Scope};
 use super::status::{self, Status};
 use crate::progress::{self, blocking};

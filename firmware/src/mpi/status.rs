@@ -5,14 +5,15 @@ use core::fmt;
 use rankwire_protocol::words::{key, length};
 
 use super::buffer::Equivalence;
-use super::communicator::Naming;
+use super::naming::{self, Naming};
 use super::{Rank, Tag};
 use crate::progress::{Ending, Envelope};
 
 /// Describes a message that was received or probed. That of a send gives its destination as source.
 #[derive(Clone, Copy)]
 pub struct Status {
-    naming: Naming,
+    /// Found at once, as a status may outlive its communicator.
+    source: Rank,
     ending: Ending,
 }
 
@@ -24,18 +25,19 @@ impl Status {
             envelope,
             truncated,
         };
-        Self { naming, ending }
+        Self::new(naming, ending)
     }
 
     #[inline]
     pub(super) fn new(naming: Naming, ending: Ending) -> Self {
-        Self { naming, ending }
+        let source = naming.rank_of(ending.envelope.source);
+        Self { source, ending }
     }
 
     /// The sender.
     #[inline]
     pub fn source_rank(&self) -> Rank {
-        self.naming.rank_of(self.ending.envelope.source)
+        naming::known(self.source)
     }
 
     /// The message's tag.

@@ -63,6 +63,10 @@ impl Lanes {
             .expect("the DMA ended a receive that it did not have")
     }
 
+    pub(super) fn busy(&self) -> impl Iterator<Item = &'static Transfer> {
+        self.slots.iter().filter_map(Cell::get)
+    }
+
     /// Asks for a lane back. Only the newest posted receive may leave, as the MPE's must be older
     /// than those that wait in RAM. A claimed one leaves only if none is posted.
     pub(super) fn withdraw(&self) -> Option<&'static Transfer> {

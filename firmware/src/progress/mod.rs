@@ -28,6 +28,7 @@ use rankwire_protocol::boot::Call;
 use rankwire_protocol::codes::{Operation, Outcome};
 use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::words::{event, head, status};
+use rankwire_protocol::{Context, Key};
 
 use crate::runtime::boot;
 use crate::runtime::critical::{Hook, Shared};
@@ -388,6 +389,15 @@ pub(crate) fn immediate_probe(head: u32, key: u32) -> Option<Envelope> {
         });
         boot::note_poll(found.is_some());
         found
+    })
+}
+
+/// Whether a receive that is outstanding could yet match a message in `context`.
+pub(crate) fn listens_in(context: Context) -> bool {
+    PROGRESS.with(|progress| {
+        progress.poll();
+        let mut keys = progress.receives.unmatched().map(|it| it.key.get());
+        keys.any(|key| Key::parse(key).context == context)
     })
 }
 

@@ -126,6 +126,12 @@ impl Receives {
         found
     }
 
+    /// Those that have no message yet, as far as is known.
+    pub(super) fn unmatched(&self) -> impl Iterator<Item = &'static Transfer> {
+        let posted = self.lanes.busy().filter(|it| it.is(Operation::Receive));
+        posted.chain(self.queued.iter())
+    }
+
     pub(super) fn is_probing(&self) -> bool {
         self.probing.get().is_some()
     }
