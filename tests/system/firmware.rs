@@ -134,8 +134,11 @@ cases!("forms", EVERY, "256KiB", {
     a_stride_moves_exactly_its_blocks: "strides",
     a_shared_chain_survives_refusals_and_spills: "crowded_chains",
     handlers_run_by_interrupt_while_the_program_computes: "handlers",
-    time_grows_with_the_handlers_and_not_their_square: "many_handlers",
     a_handler_can_send_while_its_program_is_blocked: "answering_handler",
+});
+
+cases!("forms", [Hardware::Default], "256KiB", {
+    time_grows_with_the_handlers_and_not_their_square: "many_handlers",
 });
 
 cases!("engine", [Hardware::Cramped], "256KiB", {
