@@ -38,6 +38,9 @@
 
 extern crate alloc;
 
+#[macro_use]
+mod probe;
+
 mod collections;
 pub mod instruments;
 mod mpi;
@@ -165,6 +168,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "platform/processor.rs",
     "platform/sharing.rs",
     "platform/stretches.rs",
+    "probe.rs",
     "progress/blocking.rs",
     "progress/chain.rs",
     "progress/completions.rs",

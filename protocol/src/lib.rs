@@ -12,6 +12,7 @@ pub mod dma;
 mod field;
 pub mod machine;
 pub mod packet;
+pub mod probe;
 pub mod registers;
 mod types;
 pub mod words;
@@ -45,6 +46,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("lib.rs", include_str!("lib.rs")),
     ("machine.rs", include_str!("machine.rs")),
     ("packet.rs", include_str!("packet.rs")),
+    ("probe.rs", include_str!("probe.rs")),
     ("registers.rs", include_str!("registers.rs")),
     ("types.rs", include_str!("types.rs")),
     ("words.rs", include_str!("words.rs")),

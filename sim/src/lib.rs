@@ -4,4 +4,5 @@ pub mod cache;
 pub mod cosim;
 pub mod monitor;
 pub mod tools;
+pub mod trace;
 pub mod verilated;

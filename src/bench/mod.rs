@@ -2,11 +2,11 @@
 //!
 //! `docs/performance.md` says what each figure means. Those in cycles are deterministic.
 
-mod checking;
 mod figure;
 mod latency;
 mod rbm;
 mod speed;
+mod watching;
 mod workloads;
 
 use std::fmt;
@@ -55,7 +55,8 @@ impl Group {
                 workloads::vector_add,
                 workloads::cpi,
                 speed::measure,
-                checking::measure,
+                watching::checking,
+                watching::tracing,
             ],
             Self::Issue => &[
                 rbm::measure,

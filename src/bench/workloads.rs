@@ -81,6 +81,11 @@ pub(super) const CHATTER: Workload = Workload {
     ..TWO_OUTPUTS
 };
 
+pub(super) const EXCHANGE: Workload = Workload {
+    program: include_str!("programs/exchange.rs"),
+    ..DMA
+};
+
 const STORE: Workload = Workload {
     subject: "the adder with a store",
     adder: Some("outputs = [1, 2]\nstore = \"64KiB\""),

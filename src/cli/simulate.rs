@@ -45,6 +45,15 @@ pub(super) struct Arguments {
     /// Make every send synchronous, as `buffers = 0` does
     #[arg(long)]
     strict: bool,
+    /// Write each call of each rank, as a line of JSON
+    #[arg(long, value_name = "F.jsonl")]
+    trace: Option<PathBuf>,
+    /// Draw the calls and messages, for Perfetto
+    #[arg(long, value_name = "F.json")]
+    timeline: Option<PathBuf>,
+    /// Count the cycles of each function, and those spent blocked
+    #[arg(long)]
+    profile: bool,
     /// Give up after N cycles, with status 4
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
@@ -60,6 +69,9 @@ pub(super) fn run(
     let mut options = Options::default();
     options.arguments = arguments;
     options.max_cycles = common.max_cycles.map(Cycles);
+    options.trace = common.trace;
+    options.timeline = common.timeline;
+    options.profile = common.profile;
     options.waves = common.wave.map(|path| Waves {
         path,
         cycles: Cycles(common.wave_from.unwrap_or(0))..=Cycles(common.wave_to.unwrap_or(u64::MAX)),

@@ -74,13 +74,35 @@ fn checked_header(file: &[u8]) -> Result<&FileHeader32<LE>, ElfFault> {
     }
 }
 
-/// The name of the function that holds `address`, unless the symbols were stripped.
-pub(super) fn function_at(file: &[u8], address: u32) -> Option<String> {
-    let file = object::File::parse(file).ok()?;
-    let function = file.symbols().find(|symbol| {
-        let offset = u64::from(address).checked_sub(symbol.address());
-        symbol.kind() == SymbolKind::Text && offset.is_some_and(|offset| offset < symbol.size())
-    })?;
-    let name = rustc_demangle::demangle(function.name().ok()?);
-    Some(format!("{name:#}"))
+/// A symbol that names code.
+pub(super) struct Function<'a> {
+    pub(super) address: u32,
+    pub(super) size: u32,
+    symbol: &'a str,
+}
+
+impl Function<'_> {
+    pub(super) fn holds(&self, pc: u32) -> bool {
+        pc.wrapping_sub(self.address) < self.size
+    }
+
+    pub(super) fn name(&self) -> String {
+        format!("{:#}", rustc_demangle::demangle(self.symbol))
+    }
+}
+
+/// There are none if the symbols were stripped.
+pub(super) fn functions(file: &[u8]) -> Vec<Function<'_>> {
+    let Ok(file) = object::File::parse(file) else {
+        return Vec::new();
+    };
+    let code = file.symbols().filter(|it| it.kind() == SymbolKind::Text);
+    let functions = code.filter_map(|symbol| {
+        Some(Function {
+            address: symbol.address() as u32,
+            size: symbol.size() as u32,
+            symbol: symbol.name().ok()?,
+        })
+    });
+    functions.collect()
 }

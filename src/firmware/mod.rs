@@ -5,10 +5,12 @@
 mod elf;
 mod error;
 mod package;
+mod probes;
 mod program;
 mod programs;
 mod record;
 mod rustc;
+mod symbols;
 pub mod sysroot;
 
 pub use error::{ElfFault, Error, ImageError};
@@ -17,3 +19,5 @@ pub use programs::{LoadError, Programs};
 pub use rankwire_protocol::boot::Call;
 pub use record::{Direction, Trap, Wait};
 pub(crate) use rustc::unpack;
+pub use symbols::Frame;
+pub(crate) use symbols::Symbols;

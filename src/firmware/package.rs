@@ -94,6 +94,9 @@ pub(super) fn build(folder: &Path, compiler: &mut Compiler<'_>) -> Result<PathBu
     (compiler.progress)(Step::Program);
     let mut build = command(&["build", "--release", "--target", TARGET, "--bin", binary]);
     build.arg("--message-format=json-render-diagnostics");
+    // Backtraces and traces need these, and they take no room in RAM.
+    build.env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
+    build.env("CARGO_PROFILE_RELEASE_STRIP", "none");
     build.env("RUSTC", &compiler.rustc.path);
     build.env("CARGO_ENCODED_RUSTFLAGS", flags.join(OsStr::new("\x1f")));
     let messages = tools::run(&mut build).map_err(|mut failed| {

@@ -7,10 +7,11 @@ use std::path::Path;
 use rankwire_protocol::Rank;
 use rankwire_protocol::boot::{self, BootBlock, MINIMAL_STACK};
 use rankwire_sim::cache::Cache;
+use rankwire_sim::cosim::Watchpoint;
 
 use super::elf::{self, Contents};
 use super::rustc::Compiler;
-use super::{ElfFault, Error, ImageError, package};
+use super::{ElfFault, Error, ImageError, Symbols, package, probes};
 
 /// Something slow that a build is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +54,10 @@ pub struct Program {
     contents: Contents,
     /// The address of its record, if it has a boot block.
     pub(super) record: Option<u32>,
+    /// The address and size of each function.
+    pub(crate) functions: Vec<[u32; 2]>,
+    /// The library's probes.
+    pub(crate) watchpoints: Vec<Watchpoint>,
 }
 
 impl Program {
@@ -123,7 +128,10 @@ impl Program {
             }
             _ => None,
         };
+        let functions = elf::functions(&elf).into_iter();
         Ok(Self {
+            functions: functions.map(|it| [it.address, it.size]).collect(),
+            watchpoints: probes::watchpoints(&elf),
             elf,
             contents,
             record,
@@ -142,7 +150,12 @@ impl Program {
 
     /// The name of the function that holds the instruction at `pc`.
     pub fn function_at(&self, pc: u32) -> Option<String> {
-        elf::function_at(&self.elf, pc)
+        let functions = elf::functions(&self.elf);
+        Some(functions.iter().find(|it| it.holds(pc))?.name())
+    }
+
+    pub(crate) fn symbols(&self) -> Symbols<'_> {
+        Symbols::new(&self.elf)
     }
 
     /// The bytes to load at address 0. The rest of the RAM may hold anything.

@@ -43,6 +43,7 @@ pub(super) fn report(
             state: if malformed { State::Malformed } else { state },
             ended: simulation.exit(rank).map(|(_, time)| time),
             ram,
+            backtrace: Vec::new(),
         });
     }
     let outcome = match ending {
@@ -59,12 +60,10 @@ pub(super) fn report(
         _ => Vec::new(),
     };
     Ok(Report {
-        outcome,
-        cycles: simulation.cycles(),
-        ranks,
         hints,
         traffic: simulation.traffic()?,
         breach: simulation.breach().cloned(),
+        ..Report::new(outcome, simulation.cycles(), ranks)
     })
 }
 

@@ -4,7 +4,7 @@ use rankwire_protocol::{Rank, Tag};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{Outcome, RankReport, Report, State};
+use super::{Deadlock, Outcome, Profile, RankReport, Report, State};
 use crate::firmware::Direction;
 use crate::plan::Pattern;
 
@@ -29,6 +29,8 @@ impl Serialize for Report {
             "cycles": self.cycles.0,
             "failed_rank": failed,
             "hints": self.hints,
+            "deadlock": self.deadlock.as_ref().map(Deadlock::json),
+            "profile": self.profile.as_ref().map(Profile::json),
             "ranks": self.ranks.iter().map(rank).collect::<Value>(),
         });
         self.add_traffic(&mut report);
@@ -41,6 +43,9 @@ fn rank(report: &RankReport) -> Value {
     object["rank"] = report.rank.get().into();
     object["kind"] = report.kind.name().into();
     object["summary"] = report.state.to_string().into();
+    if !report.backtrace.is_empty() {
+        object["backtrace"] = json!(report.backtrace);
+    }
     if let Some(ended) = report.ended {
         object["ended"] = ended.0.into();
     }

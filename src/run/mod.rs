@@ -13,11 +13,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod deadlock;
 mod embedded;
 mod examine;
+mod fold;
+mod follow;
 mod json;
 mod observer;
 mod polling;
+mod profile;
 mod report;
 mod seat;
 mod session;
@@ -28,10 +32,12 @@ mod traffic;
 use std::io;
 use std::path::PathBuf;
 
+pub use deadlock::{Deadlock, Mismatch, NearMiss, Unmatched};
 pub(crate) use embedded::Embedded;
 pub use embedded::demo;
 pub use observer::{Observer, Transcript};
 pub use polling::Warning;
+pub use profile::{CallTime, Profile, RankTime};
 pub use rankwire_sim::cache::Cache;
 pub use rankwire_sim::cosim::{Amount, Console, Cycles, Fault, Link, Stream, Traffic, Waves};
 pub use rankwire_sim::monitor::{Breach, Rule};
@@ -77,6 +83,12 @@ pub enum Error {
     /// The waves are limited to a rank that does not exist, or to no cycle.
     #[error("cannot limit the waves: {0}")]
     WaveLimits(String),
+    /// A trace or a timeline was asked for, and would lack a processor's calls.
+    #[error(
+        "cannot follow the calls of rank {0}: its program must be built with rankwire's library, \
+         and keep its debug information"
+    )]
+    NoProbes(crate::Rank),
     /// A file that was asked for cannot be written.
     #[error("cannot write {path}: {cause}")]
     Unwritable {

@@ -2,9 +2,9 @@
 
 use rankwire_protocol::Rank;
 
-use super::{Breach, Cycles, Fault, Traffic};
+use super::{Breach, Cycles, Deadlock, Fault, Profile, Traffic};
 use crate::Size;
-use crate::firmware::{Trap, Wait};
+use crate::firmware::{Frame, Trap, Wait};
 use crate::plan::{Kind, Pattern};
 
 /// How a run ended, and where that left each rank.
@@ -25,6 +25,26 @@ pub struct Report {
     pub traffic: Traffic,
     /// The broken rule that failed the run, under [`Options::check`](super::Options::check).
     pub breach: Option<Breach>,
+    /// Its causes.
+    pub deadlock: Option<Deadlock>,
+    /// Where the cycles went, if [`Options::profile`](super::Options::profile) asks.
+    pub profile: Option<Profile>,
+}
+
+impl Report {
+    /// One that has no more than this.
+    pub(super) fn new(outcome: Outcome, cycles: Cycles, ranks: Vec<RankReport>) -> Self {
+        Self {
+            outcome,
+            cycles,
+            ranks,
+            hints: Vec::new(),
+            deadlock: None,
+            profile: None,
+            traffic: Traffic::default(),
+            breach: None,
+        }
+    }
 }
 
 /// How a run ended.
@@ -69,6 +89,8 @@ pub struct RankReport {
     pub ended: Option<Cycles>,
     /// Its RAM, if it is a processor.
     pub ram: Option<Ram>,
+    /// The open calls of a program that has not exited, innermost first.
+    pub backtrace: Vec<Frame>,
 }
 
 /// A processor's use of its RAM.

@@ -4,6 +4,7 @@ use rankwire_protocol::{Rank, Tag};
 use rankwire_sim::cosim::{Ending, Simulation};
 use rankwire_sim::verilated::Port;
 
+use super::follow::Follower;
 use super::seat::{Message, Seat};
 use super::system::SLICE;
 use super::{Cycles, Error, Observer, Report, System, Traffic, examine};
@@ -37,6 +38,7 @@ pub struct Session<'a> {
     system: &'a System,
     observer: &'a mut dyn Observer,
     simulation: Simulation,
+    follower: Follower<'a>,
     seats: Vec<Seat<'a>>,
     ended: Option<Report>,
 }
@@ -47,10 +49,12 @@ impl<'a> Session<'a> {
             .plan()
             .own_engines()
             .filter(|(_, engine)| engine.kernel.is_none());
+        let mut simulation = system.start()?;
         Ok(Self {
             system,
             observer,
-            simulation: system.start()?,
+            follower: Follower::new(system, &mut simulation)?,
+            simulation,
             seats: external
                 .map(|(rank, engine)| Seat::new(rank, engine))
                 .collect(),
@@ -135,7 +139,8 @@ impl<'a> Session<'a> {
             .iter()
             .for_each(|seat| seat.drive(self.simulation.model()));
         self.simulation.release();
-        self.system.conclude(&mut self.simulation, self.observer)
+        self.system
+            .conclude(&mut self.simulation, &mut self.follower, self.observer)
     }
 
     fn seat(&mut self, rank: Rank) -> Result<&mut Seat<'a>, Error> {
@@ -181,6 +186,7 @@ impl<'a> Session<'a> {
         if now == limit {
             return self.end(None);
         }
+        self.follower.keep_up(&mut self.simulation)?;
         let model = self.simulation.model();
         self.seats.iter().for_each(|seat| seat.drive(model));
         let halted = model.try_eval().is_err();
@@ -221,6 +227,7 @@ impl<'a> Session<'a> {
             ending,
             self.system.limit(),
         )?;
+        let report = self.follower.finish(&mut self.simulation, report)?;
         Err(Error::Ended(self.ended.insert(report).clone().into()))
     }
 }

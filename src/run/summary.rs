@@ -4,31 +4,15 @@ use std::fmt;
 
 use rankwire_protocol::Rank;
 
-use super::{Fault, Outcome, Place, Ram, Report, State, Waits};
+use super::{Fault, Outcome, Place, Ram, RankReport, Report, State, Waits, fold};
 use crate::plan::Pattern;
-use crate::prose::listed;
+use crate::prose::{counted, listed};
 
-/// A line for each rank, the verdict, and the hints.
+/// The profile, the ranks, the verdict, its causes and the hints.
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = self
-            .ranks
-            .last()
-            .map_or(0, |last| last.rank.to_string().len());
-        let kinds = self.ranks.iter().map(|rank| rank.kind.name().len());
-        let rams: Vec<_> = (self.ranks.iter())
-            .map(|rank| rank.ram.map(|ram| ram.to_string()).unwrap_or_default())
-            .collect();
-        let kind_width = kinds.max().unwrap_or(0);
-        let ram_width = rams.iter().map(String::len).max().unwrap_or(0);
-        for (report, ram) in self.ranks.iter().zip(rams) {
-            let (rank, kind, state) = (report.rank, report.kind.name(), &report.state);
-            writeln!(
-                f,
-                "rank {rank:digits$}  {kind:kind_width$}  {ram:ram_width$}  {state}"
-            )?;
-        }
-
+        self.profile.iter().try_for_each(|profile| profile.fmt(f))?;
+        self.write_ranks(f)?;
         self.write_traffic(f)?;
 
         let cycles = self.cycles;
@@ -43,7 +27,44 @@ impl fmt::Display for Report {
             Outcome::CycleLimit => write!(f, "stopped at the cycle limit, after {cycles} cycles"),
             Outcome::Interrupted => write!(f, "interrupted after {cycles} cycles"),
         }?;
+        self.deadlock.iter().try_for_each(|causes| causes.fmt(f))?;
         (self.hints.iter()).try_for_each(|hint| write!(f, "\nhint: {hint}"))
+    }
+}
+
+impl Report {
+    /// A line for each rank or group of ranks, and under it the backtrace, if that is of interest.
+    fn write_ranks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = (self.ranks.last()).map_or(0, |last| last.rank.to_string().len());
+        let ram = |rank: &RankReport| rank.ram.map(|ram| ram.to_string()).unwrap_or_default();
+        let kinds = self.ranks.iter().map(|rank| rank.kind.name().len());
+        let kind_width = kinds.max().unwrap_or(0);
+        let ram_width = self.ranks.iter().map(|it| ram(it).len()).max().unwrap_or(0);
+
+        let groups = fold::groups(&self.ranks);
+        for group in groups.iter().take(fold::LINES) {
+            let (first, ram) = (group[0], ram(group[0]));
+            let (rank, kind, state) = (first.rank, first.kind.name(), &first.state);
+            let members: Vec<_> = group.iter().map(|it| it.rank).collect();
+            if members.len() > 1 {
+                writeln!(f, "{} are alike:", fold::ranks_named(&members))?;
+            }
+            writeln!(
+                f,
+                "rank {rank:digits$}  {kind:kind_width$}  {ram:ram_width$}  {state}"
+            )?;
+            if !matches!(self.outcome, Outcome::Failed(failed) if !members.contains(&failed)) {
+                fold::write_backtrace(f, &first.backtrace)?;
+            }
+        }
+        match groups.iter().skip(fold::LINES).flatten().count() {
+            0 => Ok(()),
+            more => writeln!(
+                f,
+                "and {}, which --report lists",
+                counted(more, "more rank")
+            ),
+        }
     }
 }
 

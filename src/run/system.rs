@@ -1,6 +1,6 @@
 //! A plan with its programs and model built, and the loop that runs it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use rankwire_hdl::memory::HOST_RAM_CPP;
@@ -8,6 +8,7 @@ use rankwire_protocol::Rank;
 use rankwire_sim::cosim::{Settings, Simulation, TAPS_CPP, Tile};
 use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
 
+use super::follow::Follower;
 use super::polling::Watch;
 use super::{Cache, Cycles, Error, Observer, Report, Session, Waves, examine};
 use crate::firmware::{self, Program, Programs};
@@ -31,6 +32,12 @@ pub struct Options {
     pub check: bool,
     /// The seed of random stalls on every link and kernel port.
     pub jitter: Option<u64>,
+    /// A file in which to write each call, as a line of JSON.
+    pub trace: Option<PathBuf>,
+    /// A file in which to draw the calls and messages, for Perfetto.
+    pub timeline: Option<PathBuf>,
+    /// Count where the cycles go.
+    pub profile: bool,
 }
 
 /// Something slow that a build is about to do. What is in the cache takes no step.
@@ -81,6 +88,8 @@ impl System {
         let waves = options.waves.as_ref().map(|waves| &*waves.path);
         let format = waves.map(WaveFormat::of).transpose()?;
         waves.map(check_writable).transpose()?;
+        let mut files = options.trace.iter().chain(&options.timeline);
+        files.try_for_each(|path| check_writable(path))?;
 
         let kernels = Kernels::load(&plan, cache, || progress(Step::Kernel))?;
         let sources = kernels.sources(Purpose::Simulation)?;
@@ -119,7 +128,9 @@ impl System {
 
     /// Runs it from reset until it finishes, fails, deadlocks or reaches the cycle limit.
     pub fn run(&self, observer: &mut dyn Observer) -> Result<Report, Error> {
-        self.conclude(&mut self.start()?, observer)
+        let mut simulation = self.start()?;
+        let mut follower = Follower::new(self, &mut simulation)?;
+        self.conclude(&mut simulation, &mut follower, observer)
     }
 
     /// Resets it, and leaves the running to host code, which plays its external ranks.
@@ -134,6 +145,7 @@ impl System {
     pub(super) fn conclude(
         &self,
         simulation: &mut Simulation,
+        follower: &mut Follower,
         observer: &mut dyn Observer,
     ) -> Result<Report, Error> {
         let limit = self.limit();
@@ -144,6 +156,7 @@ impl System {
             if ending.is_some() || until == limit {
                 break ending;
             }
+            follower.keep_up(simulation)?;
             if let Some(warning) = watch.look(self, simulation) {
                 observer.warn(&warning);
             }
@@ -152,7 +165,8 @@ impl System {
             }
         };
         simulation.finish(observer)?;
-        examine::report(self, simulation, ending, limit)
+        let report = examine::report(self, simulation, ending, limit)?;
+        follower.finish(simulation, report)
     }
 
     /// The system just after reset.
@@ -178,6 +192,15 @@ impl System {
             jitter: self.options.jitter,
         };
         Ok(Simulation::new(&self.library, &tiles, &settings)?)
+    }
+
+    pub(super) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Each processor, and its program.
+    pub(super) fn programs(&self) -> impl Iterator<Item = (Rank, &Program)> {
+        (self.plan.ranks()).filter_map(|(rank, _)| Some((rank, self.program(rank)?)))
     }
 
     pub(super) fn program(&self, rank: Rank) -> Option<&Program> {

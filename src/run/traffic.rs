@@ -5,14 +5,14 @@ use std::fmt;
 use rankwire_protocol::Rank;
 use serde_json::{Value, json};
 
-use super::{Amount, Cycles, Link, Report};
+use super::{Amount, Cycles, Link, Report, fold};
 use crate::prose::listed;
 
 /// How many links the summary names.
 const BUSIEST: usize = 3;
 
 impl Report {
-    /// A line for each rank that has any, and one for the busiest links.
+    /// A line for each of the first ranks that have any, and one for the busiest links.
     pub(super) fn write_traffic(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = |count| Cycles(count).to_string();
         let mut rows = Vec::new();
@@ -23,6 +23,8 @@ impl Report {
                 rows.push((format!("rank {rank}"), counts.map(number)));
             }
         }
+        let more = rows.len().saturating_sub(fold::LINES);
+        rows.truncate(fold::LINES);
         if !rows.is_empty() {
             let heading = ["messages sent", "bytes", "received", "bytes"];
             rows.insert(0, ("traffic".into(), heading.map(String::from)));
@@ -32,6 +34,9 @@ impl Report {
                 f,
                 "{name:9}  {sent:>13}  {bytes_sent:>13}  {received:>13}  {bytes:>13}"
             )?;
+        }
+        if more > 0 {
+            writeln!(f, "and {more} more, which --report lists")?;
         }
 
         let links = self.traffic.links();

@@ -32,6 +32,7 @@ fn the_core_figures_lie_between_their_targets_and_what_the_wire_allows() {
     assert!(values["vector_add_two_outputs_ratio"] < values["vector_add_store_ratio"]);
     assert!(values.contains_key("cosim_speed_ratio"));
     assert!(values.contains_key("check_cost_ratio") && values.contains_key("check_memory_growth"));
+    assert!(values.contains_key("trace_cost_ratio"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::support::Project;
 
 /// Runs the command, asserts its status and phrases of its summary, and returns its report.
 #[track_caller]
-fn reported(description: &str, body: &str, status: i32, phrases: &[&str]) -> Value {
+pub(crate) fn reported(description: &str, body: &str, status: i32, phrases: &[&str]) -> Value {
     let project = Project::new();
     project.write("system.toml", description);
     project.write("main.rs", program(body));
@@ -20,13 +20,13 @@ fn reported(description: &str, body: &str, status: i32, phrases: &[&str]) -> Val
 }
 
 #[track_caller]
-fn assert_has(object: &Value, expected: Value) {
+pub(crate) fn assert_has(object: &Value, expected: Value) {
     for (key, value) in expected.as_object().unwrap() {
         assert_eq!(&object[key], value, "{key} of {object:#}");
     }
 }
 
-fn pair() -> String {
+pub(crate) fn pair() -> String {
     processors(2, "")
 }
 
@@ -88,7 +88,7 @@ fn a_deadlock_is_reported_at_once_with_what_each_rank_waits_for() {
         "for a message from any rank with tag 8",
     ];
     let report = reported(&pair(), body, 3, &phrases);
-    assert_has(&report, json!({"outcome": "deadlock", "hints": []}));
+    assert_has(&report, json!({"outcome": "deadlock"}));
     assert_has(
         &report["ranks"][0],
         json!({"direction": "send", "peer": 1, "tag": 7}),
@@ -135,6 +135,7 @@ fn sending_first_to_a_streaming_adder_deadlocks_with_a_hint() {
         "`store`",
     ];
     let report = reported(&with_adder(""), SEND_FIRST, 3, &phrases);
+    assert_has(&report["deadlock"], json!({"cycle": [1, 3]}));
     assert_has(
         &report["ranks"][3],
         json!({"kind": "vector-adder", "sending": [1, 2]}),
@@ -158,10 +159,12 @@ fn a_store_that_is_too_small_gets_a_hint_of_its_own() {
 }
 
 #[test]
-fn an_adder_that_lacks_an_input_names_it_and_gets_no_hint() {
+fn an_adder_that_lacks_an_input_names_it_and_the_rank_that_left() {
     let body = format!("if rank == 1 {{ {SEND_FIRST} }}");
     let report = reported(&with_adder(""), &body, 3, &["waits for data from rank 2"]);
-    assert_has(&report, json!({"hints": []}));
+    let causes = json!({"cycle": [], "abandoned": [{"rank": 3, "exited": 2}]});
+    assert_has(&report["deadlock"], causes);
+    assert!(!report["hints"].to_string().contains("streams"));
     assert_has(
         &report["ranks"][3],
         json!({"receiving": [2], "sending": []}),

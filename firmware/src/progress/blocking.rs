@@ -65,11 +65,13 @@ pub(crate) unsafe fn exchange(
 
 #[inline(always)]
 fn received(event: Event) -> Ending {
+    let (key, length) = (dma::event_key(), dma::event_bytes());
+    probe!(after Received, event.0, key, length);
     Ending {
         envelope: Envelope {
             source: event.peer().get(),
-            key: dma::event_key(),
-            length: dma::event_bytes(),
+            key,
+            length,
             ticket: 0,
         },
         truncated: event.truncated(),
@@ -117,11 +119,16 @@ pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32, call: Ca
         size,
         key,
     };
+    probe!(before Send, head, size, key);
     // SAFETY: the caller's promise.
     unsafe {
         if dma::IN_HARDWARE {
             exchange(call, Some(send), None);
-        } else if !send_alone(send, call) {
+            probe!(after Return);
+        } else if send_alone(send, call) {
+            // The other way is a tail call, so the return is this one's alone.
+            probe!(before Return);
+        } else {
             send_as_usual(head, address, size, key, call);
         }
     }
@@ -163,6 +170,7 @@ unsafe fn send_as_usual(head: u32, address: u32, size: u32, key: u32, call: Call
     };
     // SAFETY: the caller's promise.
     unsafe { exchange(call, Some(send), None) };
+    probe!(after Return);
 }
 
 /// [`exchange`] for a receive alone.
@@ -178,8 +186,11 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> En
         size,
         key,
     };
+    probe!(before Receive, head, size, key);
     // SAFETY: the caller's promise.
-    unsafe { exchange(Call::Receive, None, Some(receive)) }
+    let ending = unsafe { exchange(Call::Receive, None, Some(receive)) };
+    probe!(after Return);
+    ending
 }
 
 /// [`exchange`] for both.
@@ -189,6 +200,10 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> En
 /// As for that.
 #[inline(never)]
 pub(crate) unsafe fn send_receive(send: Descriptor, receive: Descriptor) -> Ending {
+    probe!(before SendReceive, send.head, send.size, send.key);
+    probe!(before Receive, receive.head, receive.size, receive.key);
     // SAFETY: the caller's promise.
-    unsafe { exchange(Call::SendReceive, Some(send), Some(receive)) }
+    let ending = unsafe { exchange(Call::SendReceive, Some(send), Some(receive)) };
+    probe!(after Return);
+    ending
 }

@@ -128,6 +128,7 @@ pub(crate) unsafe fn send(mut send: Descriptor, copied: Option<&[u8]>) {
                         send.address = copy(message, place.cast());
                     }
                     (*slot).fill(send);
+                    probe!(before Ring, slot, slot.add(1));
                     ring.run.issue_to(slot.add(1));
                 }
             } else {
@@ -185,6 +186,7 @@ pub(crate) unsafe fn send_all(most: usize, fill: impl FnOnce(&mut Batch)) {
             // SAFETY: either place has `most` slots, and those before the batch's next are filled.
             unsafe {
                 if fits {
+                    probe!(before Ring, first, batch.0);
                     ring.run.issue_to(batch.0);
                 } else {
                     spill_all(first, most, batch.0.offset_from_unsigned(first));
@@ -272,6 +274,7 @@ impl Orphans {
 #[cold]
 #[inline(never)]
 unsafe fn spill(head: u32, address: u32, size: u32, key: u32, copy: Owned) {
+    probe!(before Detach);
     // SAFETY: the caller's promise, as the orphan keeps the copy until it is done.
     let send = unsafe { super::send(head, address, size | completions::queued(), key) };
     ORPHANS.with(|orphans| orphans.adopt(send, copy));
@@ -284,6 +287,7 @@ unsafe fn spill(head: u32, address: u32, size: u32, key: u32, copy: Owned) {
 /// Its bytes stay allocated for ever, and are reached only by volatile accesses.
 #[inline(never)]
 pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32, may_truncate: bool) {
+    probe!(before Detach);
     // SAFETY: the caller's promise.
     let receive = unsafe { super::receive(head, address, size | completions::queued(), key) };
     receive.may_truncate.set(may_truncate);
@@ -292,14 +296,17 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32, may_t
 
 /// Sleeps until all are done.
 pub(crate) fn fence(call: Call) -> Result<(), FenceError> {
+    probe!(before Fence);
     RING.with(|ring| PROGRESS.with(|progress| ring.run.finish(progress, call)));
-    ORPHANS.with(|orphans| {
+    let result = ORPHANS.with(|orphans| {
         while let Some(orphan) = orphans.pop() {
             super::wait(call, orphan.transfer);
             orphans.conclude(orphan);
         }
         (orphans.truncated.take()).map_or(Ok(()), |ending| Err(FenceError::truncated(ending)))
-    })
+    });
+    probe!(after Return);
+    result
 }
 
 fn finish() {

@@ -23,6 +23,7 @@ mod transfer;
 mod unexpected;
 
 use core::cell::Cell;
+use core::ptr;
 
 use rankwire_protocol::boot::Call;
 use rankwire_protocol::codes::{Operation, Outcome};
@@ -257,14 +258,17 @@ pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32) -> &'sta
         size,
         key,
     };
-    PROGRESS.with(|progress| match progress.sends.next_id() {
+    probe!(before Start, head, size, key);
+    let transfer = PROGRESS.with(|progress| match progress.sends.next_id() {
         Some(id) => {
             // SAFETY: the caller's promise.
             unsafe { dma::issue(descriptor, id) };
             progress.sends.book(descriptor, true)
         }
         None => progress.served(progress.sends.book(descriptor, false)),
-    })
+    });
+    probe!(after Started, ptr::from_ref(transfer));
+    transfer
 }
 
 /// As [`send`], for a receive. A field that is under a wildcard is zero.
@@ -280,19 +284,23 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> &'
         size,
         key,
     };
-    PROGRESS.with(|progress| match progress.receives.next_id() {
+    probe!(before Start, head, size, key);
+    let transfer = PROGRESS.with(|progress| match progress.receives.next_id() {
         Some(id) => {
             // SAFETY: the caller's promise.
             unsafe { dma::issue(descriptor, id) };
             progress.receives.book(descriptor, true)
         }
         None => progress.served(progress.receives.book(descriptor, false)),
-    })
+    });
+    probe!(after Started, ptr::from_ref(transfer));
+    transfer
 }
 
 /// Sleeps until `transfer` is done.
 #[inline(never)]
 pub(crate) fn wait(call: Call, transfer: &Transfer) {
+    probe!(before Wait, ptr::from_ref(transfer), call as u32);
     if !PROGRESS.with(|_| transfer.is_done()) {
         sleep_on(call, transfer);
     }
@@ -310,7 +318,12 @@ pub(crate) fn wait_any<'a>(
     transfers: impl Iterator<Item = (usize, &'a Transfer)> + Clone,
 ) -> Option<usize> {
     let (_, first) = transfers.clone().next()?;
-    let find = || transfers.clone().find(|(_, transfer)| transfer.is_done());
+    let is_done = |&(_, transfer): &(usize, &Transfer)| {
+        // At worst it is hit twice, which says nothing new.
+        probe!(before Candidate, ptr::from_ref(transfer));
+        transfer.is_done()
+    };
+    let find = || transfers.clone().find(is_done);
     PROGRESS.with(|progress| {
         progress.block(Call::WaitAny, first.head.get(), first.key.get(), || {
             find().is_some()
@@ -324,7 +337,9 @@ pub(crate) fn test(transfer: &Transfer) -> bool {
     PROGRESS.with(|progress| {
         progress.poll();
         boot::note_poll(transfer.is_done());
-        transfer.is_done()
+        let is_done = transfer.is_done();
+        probe!(before Tested, ptr::from_ref(transfer), u32::from(is_done));
+        is_done
     })
 }
 
@@ -352,6 +367,7 @@ pub(crate) fn ending(transfer: &Transfer) -> Ending {
 /// Forgets a transfer that is done.
 #[inline(always)]
 pub(crate) fn conclude(transfer: &'static Transfer) -> Ending {
+    probe!(before Concluded, transfer => Transfer { head, key, bytes });
     PROGRESS.with(|progress| {
         if transfer.is(Operation::Claim) {
             progress.receives.release(transfer);
@@ -364,7 +380,8 @@ pub(crate) fn conclude(transfer: &'static Transfer) -> Ending {
 
 /// Sleeps until there is a message that a receive with these words would get.
 pub(crate) fn probe(head: u32, key: u32) -> Envelope {
-    PROGRESS.with(|progress| {
+    probe!(before Probe, head, key);
+    let envelope = PROGRESS.with(|progress| {
         let receives = &progress.receives;
         loop {
             if let Some(envelope) = receives.probe(Pattern::new(head, key)) {
@@ -373,7 +390,9 @@ pub(crate) fn probe(head: u32, key: u32) -> Envelope {
             progress.serve();
             progress.block(Call::Probe, head, key, || !receives.is_probing());
         }
-    })
+    });
+    probe!(after Found, envelope.source, envelope.key, envelope.length);
+    envelope
 }
 
 /// The message that a receive with these words would get now.
@@ -388,7 +407,7 @@ pub(crate) fn immediate_probe(head: u32, key: u32) -> Option<Envelope> {
             found
         });
         boot::note_poll(found.is_some());
-        found
+        found.inspect(|it| probe!(Polled, head, key, it.source, it.key, it.length))
     })
 }
 

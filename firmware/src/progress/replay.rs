@@ -2,6 +2,7 @@
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use rankwire_protocol::boot::Call;
 use rankwire_protocol::dma::Descriptor;
@@ -57,7 +58,9 @@ impl Replay {
         // SAFETY: the caller's promise.
         unsafe {
             self.run.open(slots);
-            self.run.issue_to(slots.as_ptr_range().end);
+            let Range { start, end } = slots.as_ptr_range();
+            probe!(before Replay, start, end, Rc::as_ptr(&self.run));
+            self.run.issue_to(end);
         }
     }
 
@@ -73,6 +76,8 @@ impl Replay {
             if progress.sends.is_idle() {
                 return self.ring();
             }
+            let Range { start, end } = self.slots.as_ptr_range();
+            probe!(Replay, start, end, Rc::as_ptr(&self.run));
             self.run.queue(&self.slots, &progress.sends);
         }
         progress.serve();
@@ -82,9 +87,11 @@ impl Replay {
     #[inline(never)]
     pub(crate) fn wait(&self) {
         PROGRESS.with(|progress| {
+            probe!(after ReplayWait, Rc::as_ptr(&self.run));
             self.run.finish(progress, Call::Wait);
             assert!(self.run.is_free(&progress.sends));
         });
+        probe!(after Return);
     }
 }
 

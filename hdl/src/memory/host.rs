@@ -15,8 +15,11 @@ use crate::prelude::*;
 /// | `ram_peak` | handle | returns its bytes, less the longest run of words never loaded or written |
 ///
 /// A tile whose `handle` is zero reads zeros and writes nothing. Any other value must have come
-/// from `ram_create` in the same model.
-pub const HOST_RAM_CPP: &str = include_str!("host_ram.cpp");
+/// from `ram_create` in the same model. The tap on the tile's core comes with it, and has that handle too.
+pub const HOST_RAM_CPP: &str = concat!(
+    include_str!("host_ram.cpp"),
+    include_str!("../tile/core_tap.cpp")
+);
 
 #[derive(LogicBlock, Default)]
 pub(super) struct HostRam {

@@ -20,11 +20,15 @@ public:
     uint32_t& operator[](uint64_t index) const { return words[index]; }
 };
 
+struct CoreTap;
+
 struct Ram {
     uint64_t count;
     Words words;
     // A bit for each word.
     Words written;
+    // On the core that runs from it.
+    std::shared_ptr<CoreTap> tap;
 
     explicit Ram(uint64_t count) : count(count), words(count), written(count / 32 + 1) {}
     void mark(uint64_t word) { written[word / 32] |= 1u << word % 32; }

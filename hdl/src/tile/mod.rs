@@ -1,6 +1,7 @@
 //! The tiles: each is one rank, with a link to the network.
 
 mod adder;
+mod core_tap;
 mod processor;
 mod registers;
 

@@ -4,6 +4,7 @@
 
 use rankwire_protocol::machine::MAX_MEMORY_SIZE;
 
+use super::core_tap::CoreTap;
 use super::registers::{ConsoleOut, TileRegisters};
 use crate::cpu::Core;
 use crate::dma::{Dma, DmaConfig};
@@ -76,6 +77,8 @@ pub struct ProcessorTile {
     instruments: Vec<Instruments>,
     /// To a read of their registers, or of the tile's own.
     answer: Signal<Local, Bits<32>>,
+    /// One for each `handle`.
+    tap: Vec<CoreTap>,
     last_pc: Reg<Bits<32>>,
 }
 
@@ -98,6 +101,7 @@ impl ProcessorTile {
             cycles: Signal::default(),
             memory_size: Signal::default(),
             handle: memory.handle.iter().map(|_| Signal::default()).collect(),
+            tap: memory.handle.iter().map(|_| CoreTap::default()).collect(),
             link_in: LinkIn::default(),
             link_out: LinkOut::default(),
             console: ConsoleOut::default(),
@@ -133,6 +137,13 @@ impl Logic for ProcessorTile {
         ConsoleOut::link(&mut self.console, &mut self.registers.console);
         for k in 0..self.handle.len() {
             self.memory.handle[k].next = self.handle[k].val();
+            self.tap[k].clock.next = self.clock.val();
+            self.tap[k].handle.next = self.handle[k].val();
+            self.tap[k].cycles.next = self.cycles.val();
+            self.tap[k].retired.next = self.core.retired.val();
+            self.tap[k].pc.next = self.core.retired_pc.val();
+            self.tap[k].target.next = self.core.retired_register.val();
+            self.tap[k].value.next = self.core.retired_value.val();
         }
 
         self.core.memory_size.next = self.memory_size.val();

@@ -3,7 +3,7 @@
 
 use rankwire_protocol::Rank;
 
-use super::{Cycles, Engine, Error, Settings, Stream, Tile, engine, taps};
+use super::{Core, Cycles, Engine, Error, Settings, Stream, Tile, engine, taps};
 use crate::verilated::{Halt, Library, Model, Port};
 
 /// What a cycle showed.
@@ -209,6 +209,13 @@ impl Flat {
     pub(super) fn read(&mut self, rank: Rank, address: u32, bytes: &mut [u8]) -> Result<(), Halt> {
         let arguments = [self.processor(rank).ram, address.into()];
         self.model.call("ram_dump", &arguments, bytes).map(drop)
+    }
+
+    pub(super) fn core(&mut self, rank: Rank) -> Core<'_> {
+        Core {
+            handle: self.processor(rank).ram,
+            model: &mut self.model,
+        }
     }
 
     pub(super) fn peak_ram(&mut self, rank: Rank) -> Result<u32, Halt> {

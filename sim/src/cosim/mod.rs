@@ -5,6 +5,7 @@
 //! affect the result. Within a slice, control leaves C++ only for a cycle in which a rank prints or
 //! exits, a kernel finishes a message, or the system comes to rest.
 
+mod core;
 mod engine;
 mod flat;
 mod lines;
@@ -17,6 +18,7 @@ use std::{fmt, io};
 
 use rankwire_protocol::{Rank, Tag};
 
+pub use self::core::{Core, Hit, OPERANDS, Operand, Spent, Watchpoint};
 pub use lines::LONGEST_LINE;
 pub use settings::{Settings, Waves};
 pub use simulation::{GRACE, Simulation};

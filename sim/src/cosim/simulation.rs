@@ -8,7 +8,7 @@ use super::flat::{Event, Flat};
 use super::lines::Lines;
 use super::taps::{BATCH, Taps};
 use super::{
-    Console, Cycles, Ending, Engine, Error, Fault, Settings, Stream, Tile, Traffic, engine,
+    Console, Core, Cycles, Ending, Engine, Error, Fault, Settings, Stream, Tile, Traffic, engine,
 };
 use crate::monitor::Breach;
 use crate::verilated::{Halt, Library, Model, Port};
@@ -168,6 +168,11 @@ impl Simulation {
     /// which lies between its heap and its stack.
     pub fn peak_ram(&mut self, rank: Rank) -> Result<u32, Error> {
         Ok(self.system.peak_ram(rank)?)
+    }
+
+    /// The tap on a processor's core.
+    pub fn core(&mut self, rank: Rank) -> Core<'_> {
+        self.system.core(rank)
     }
 
     /// What an engine is doing.

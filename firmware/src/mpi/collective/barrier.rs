@@ -31,6 +31,7 @@ impl Communicator {
 #[inline(never)]
 fn disseminate(&Communicator { naming, rank, size }: &Communicator) {
     let key = collective::encode(Call::Barrier, naming.context);
+    probe!(before Collective, key);
     let empty = |operation, peer: u32| {
         let peer = naming.in_world(peer.checked_sub(size).unwrap_or(peer));
         Descriptor {
@@ -47,4 +48,5 @@ fn disseminate(&Communicator { naming, rank, size }: &Communicator) {
         unsafe { blocking::exchange(Call::Barrier, Some(send), Some(receive)) };
         distance *= 2;
     }
+    probe!(before Return);
 }

@@ -115,6 +115,7 @@ fn sleep_until(attempt: impl Fn(&Outstanding) -> bool) {
 /// [`rma::issue`] asks.
 #[inline(never)]
 pub(super) unsafe fn start(tally: &Tally, command: u32, key: u32, offset: u32, data: *const [u8]) {
+    probe!(before Access, command, data.len());
     // A rank without the hardware would never answer.
     for rank in [tile::rank(), rma_command::PEER.get(command)] {
         if !boot::has_rma(rank) {
@@ -138,7 +139,12 @@ pub(super) unsafe fn start(tally: &Tally, command: u32, key: u32, offset: u32, d
 /// Sleeps until `tally` has nothing open, and takes its failure.
 #[inline]
 pub(super) fn finish(tally: &Tally) -> Result<(), Error> {
-    sleep_until(|_| tally.open.get() == 0);
+    sleep_until(|_| {
+        let open = tally.open.get();
+        // It borrows that load.
+        probe!(after Flush, open);
+        open == 0
+    });
     tally.outcome()
 }
 

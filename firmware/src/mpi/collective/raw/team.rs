@@ -61,7 +61,9 @@ impl Team {
             key: collective::encode(call, naming.context),
             error: Cell::new(None),
         };
+        probe!(Collective, team.key);
         body(&team);
+        probe!(Return);
         team.error.into_inner().map_or(Ok(()), Err)
     }
 
@@ -77,7 +79,10 @@ impl Team {
         if !(0..size).contains(&root) {
             return Err(Error::Root { root, size });
         }
-        Self::run(communicator, call, |team| body(team, root as usize))
+        Self::run(communicator, call, |team| {
+            probe!(Root, team.naming.in_world(root as u32).get());
+            body(team, root as usize);
+        })
     }
 
     /// The rank `distance` after this one in a ring, for a distance up to the size.
