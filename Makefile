@@ -1,6 +1,6 @@
 CARGO ?= cargo
 
-.PHONY: demo test lint install
+.PHONY: demo test prove lint install
 
 # Installs what a simulation needs, then runs the vector adder.
 demo:
@@ -12,6 +12,11 @@ test: export RANKWIRE_CACHE ?= $(CURDIR)/target/cache
 test:
 	./setup
 	$(CARGO) test --workspace --locked
+
+# The proofs of docs/proofs.md, of which `make test` runs only the quickest.
+prove:
+	./setup
+	$(CARGO) test --locked --test system proofs:: -- --include-ignored
 
 lint:
 	$(CARGO) fmt --all --check

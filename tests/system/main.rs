@@ -17,6 +17,7 @@ mod lint;
 mod outcomes;
 mod output_folder;
 mod platform;
+mod proofs;
 mod rma;
 mod run;
 mod session;
