@@ -20,11 +20,14 @@ pub(crate) fn protocol() -> Files {
 
 /// The folder `firmware`.
 pub(crate) fn firmware() -> Files {
-    package(
+    let mut files = package(
         "firmware",
         on_protocol(Table::new()),
         rankwire_firmware::SOURCES.iter().copied(),
-    )
+    );
+    let in_c = rankwire_firmware::C_FILES.iter();
+    files.extend(in_c.map(|&(name, text)| (format!("firmware/c/{name}"), text.into())));
+    files
 }
 
 /// The folder `hdl`.
@@ -65,7 +68,10 @@ fn package<'a>(
 ) -> Files {
     let (name, version) = (format!("rankwire-{folder}"), env!("CARGO_PKG_VERSION"));
     let features = match folder {
-        "firmware" => toml::toml! { platform = [] },
+        "firmware" => toml::toml! {
+            c = []
+            platform = []
+        },
         _ => Table::new(),
     };
     let manifest = toml::toml! {

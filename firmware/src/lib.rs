@@ -41,6 +41,8 @@ extern crate alloc;
 #[macro_use]
 mod probe;
 
+#[cfg(any(feature = "c", test))]
+mod c;
 mod collections;
 pub mod instruments;
 mod mpi;
@@ -111,9 +113,16 @@ macro_rules! sources {
     ($($path:literal,)*) => { &[$(($path, include_str!($path))),*] };
 }
 
+/// The files of the folder `c`, by path. The feature `c` adds the functions of `mpi.h`.
+#[cfg(not(target_os = "none"))]
+pub const C_FILES: &[(&str, &str)] = &[("include/mpi.h", include_str!("../c/include/mpi.h"))];
+
 /// This crate's source files, by path, from which firmware is built without a checkout.
 #[cfg(not(target_os = "none"))]
 pub const SOURCES: &[(&str, &str)] = sources![
+    "c/constants.rs",
+    "c/mod.rs",
+    "c/point.rs",
     "collections/list.rs",
     "collections/mod.rs",
     "collections/pool.rs",
