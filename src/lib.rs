@@ -1,6 +1,7 @@
 //! rankwire makes an FPGA a small MPI machine.
 
 pub mod bench;
+pub mod board;
 mod crates;
 pub mod description;
 pub mod firmware;
@@ -10,6 +11,7 @@ pub mod plan;
 mod prose;
 pub mod run;
 mod size;
+pub mod synth;
 
 pub use plan::Plan;
 pub use rankwire_protocol::{Rank, Tag};

@@ -6,6 +6,7 @@ mod figure;
 mod latency;
 mod rbm;
 mod speed;
+mod synth;
 mod watching;
 mod workloads;
 
@@ -23,17 +24,20 @@ pub enum Group {
     Core,
     /// What it costs a processor to move data.
     Issue,
+    /// Area and clock on the ECP5. It takes many minutes.
+    Synth,
 }
 
 impl Group {
     /// Each of them.
-    pub const ALL: [Self; 2] = [Self::Core, Self::Issue];
+    pub const ALL: [Self; 3] = [Self::Core, Self::Issue, Self::Synth];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Core => "core",
             Self::Issue => "issue",
+            Self::Synth => "synth",
         }
     }
 
@@ -64,6 +68,7 @@ impl Group {
                 workloads::put,
                 workloads::overlap,
             ],
+            Self::Synth => &[synth::blocks, synth::rma, synth::system],
         };
         for part in parts {
             figures.extend(part(&mut bench)?);
@@ -80,6 +85,8 @@ pub enum Step {
     Measuring(&'static str),
     /// Build something for it.
     Building(run::Step),
+    /// Take a whole system through the flow.
+    Synthesising(crate::synth::Step),
 }
 
 impl fmt::Display for Step {
@@ -87,6 +94,7 @@ impl fmt::Display for Step {
         match self {
             Self::Measuring(subject) => write!(f, "measuring {subject}"),
             Self::Building(step) => step.fmt(f),
+            Self::Synthesising(step) => step.fmt(f),
         }
     }
 }
@@ -98,6 +106,9 @@ pub enum Error {
     /// A system does not build or run.
     #[error(transparent)]
     Run(#[from] run::Error),
+    /// The flow stopped.
+    #[error(transparent)]
+    Synth(#[from] crate::synth::Error),
     /// A benchmark ran, and its data or its ending was wrong.
     #[error("a benchmark went wrong, so its figure would mean nothing: {0}")]
     Wrong(String),

@@ -9,7 +9,7 @@ use super::{Failure, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The figures to measure [default: all]
+    /// The figures to measure [default: all but synth, which takes many minutes]
     #[arg(ignore_case = true, value_parser = group())]
     group: Option<Group>,
     /// Print a list of {"name", "value", "unit"} in place of the table
@@ -27,10 +27,11 @@ fn group() -> impl TypedValueParser<Value = Group> {
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let (cache, progress) = (Cache::open()?, Progress::new());
     let mut figures = Vec::new();
-    for group in arguments
-        .group
-        .map_or(Group::ALL.to_vec(), |group| vec![group])
-    {
+    let is_wanted = |&group: &Group| match arguments.group {
+        Some(wanted) => group == wanted,
+        None => group != Group::Synth,
+    };
+    for group in Group::ALL.into_iter().filter(is_wanted) {
         figures.extend(group.measure(&cache, |step| progress.step(step))?);
     }
     drop(progress);

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use rankwire::Plan;
+use rankwire::board::{Board, Pinout};
 use rankwire::kernel::Kernels;
 use rankwire::run::{Cache, Step};
+use rankwire::{Plan, synth};
 
 use super::{Failure, Status, output};
 
@@ -12,15 +13,28 @@ use super::{Failure, Status, output};
 pub(super) struct Arguments {
     /// The system description, such as system.toml
     system: PathBuf,
+    /// Also check its RAM, pins and clocks against a board, given as for `synth`
+    #[arg(long, value_name = "NAME")]
+    board: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let plan = Plan::load(arguments.system)?;
+    let board = arguments.board.map(Board::find).transpose()?;
+    let ram = board.as_ref().map(|board| synth::check_ram(&plan, board));
+    let ram = ram.transpose().map_err(synth::Error::from)?;
     let mut kernels = Kernels::default();
     if plan.own_engines().next().is_some() {
         let progress = output::Progress::new();
         kernels = Kernels::load(&plan, &Cache::open()?, || progress.step(Step::Kernel))?;
     }
-    output::result(format!("{plan}{kernels}"))?;
+    let mut summary = format!("{plan}{kernels}");
+    if let Some((board, ram)) = board.zip(ram) {
+        let pinout = Pinout::new(&plan, &kernels, &board)?;
+        let available = board.part().capacity.block_rams;
+        summary +=
+            &format!("{pinout}  `memory` and `store` take {ram} of {available} block RAMs\n");
+    }
+    output::result(summary)?;
     Ok(Status::Success)
 }

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use miette::{Diagnostic, MietteHandlerOpts, Report};
-use rankwire::{bench, description, firmware, generate, kernel, run};
+use rankwire::{bench, description, firmware, generate, kernel, run, synth};
 use rankwire_sim::{cache, tools, verilated};
 
 use super::output;
@@ -128,10 +128,24 @@ impl From<run::Error> for Failure {
     }
 }
 
+impl From<synth::Error> for Failure {
+    fn from(error: synth::Error) -> Self {
+        use synth::Error::{Board, DoesNotFit, Generate, Missing};
+        match error {
+            Board(error) => error.into(),
+            DoesNotFit(overflow) => Self::explained(Status::Failed, overflow),
+            Generate(error) => error.into(),
+            Missing(error) => error.into(),
+            _ => Self::new(Status::Failed, error),
+        }
+    }
+}
+
 impl From<bench::Error> for Failure {
     fn from(error: bench::Error) -> Self {
         match error {
             bench::Error::Run(error) => error.into(),
+            bench::Error::Synth(error) => error.into(),
             _ => Self::new(Status::Failed, error),
         }
     }

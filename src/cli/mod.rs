@@ -11,6 +11,7 @@ mod new;
 mod output;
 mod run;
 mod simulate;
+mod synth;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,8 @@ Examples:
   rankwire run -n 4 main.rs             run a program on four processors
   rankwire check system.toml            validate and summarise a system
   rankwire generate system.toml -o out  write its Verilog and memory images
+  rankwire synth system.toml --board ulx3s-85f -o out
+                                        make a bitstream
 
 Exit status:
   0 success, 1 a rank, a check or a tool failed, 2 bad input, 3 deadlock,
@@ -50,6 +53,8 @@ enum Command {
     Generate(generate::Arguments),
     /// Build a system and co-simulate it with its firmware
     Run(run::Arguments),
+    /// Take a system to a bitstream for a board, and report its area and clock
+    Synth(synth::Arguments),
     /// Measure the hardware and the simulator
     Bench(bench::Arguments),
     /// List the outside tools that were found, and how to get the rest
@@ -63,6 +68,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Run(arguments) => run::run(arguments),
+        Command::Synth(arguments) => synth::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Doctor => doctor::run(),
     };

@@ -39,6 +39,8 @@ pub enum Fault {
     NoSuchRank,
     /// An engine is joined to its peers in a way that cannot work.
     Miswired,
+    /// A board gives one pin two uses.
+    PinTwice,
 }
 
 /// A faulty description, or a faulty option that stands for a part of one.

@@ -64,7 +64,7 @@ pub(super) fn number(
     })
 }
 
-fn out_of_range(key: &str, value: &str, allowed: String) -> Error {
+pub(super) fn out_of_range(key: &str, value: &str, allowed: String) -> Error {
     let cause = format!("`{key}` is {value}, which is out of range");
     Fault::OutOfRange.error(cause, format!("give {allowed}"))
 }

@@ -1,11 +1,15 @@
 //! From a system description to a checked [`Plan`]. `docs/description.md` lists the keys.
+//! Boards' files are read here too.
 
 mod block;
+mod board;
 mod engine;
 mod error;
 mod kernel;
 mod limits;
 mod names;
+mod pinout;
+mod pins;
 mod program;
 mod ranks;
 mod table;
@@ -71,7 +75,8 @@ fn system(text: &str, folder: &Path) -> Result<Plan, Error> {
     let document = text::parse(text)?;
     let (top, owner) = (Table::new(&document, 0..0), "the description");
     // First, since a newer format's keys are not mistakes.
-    top.get("version").map(version).transpose()?;
+    let check_version = |value| version(owner, value);
+    top.get("version").map(check_version).transpose()?;
     top.allow(owner, TOP_KEYS, home)?;
     let written = top.require(owner, "name", "name = \"my_system\"")?;
     let name = name(written)?;
@@ -100,10 +105,10 @@ fn home(key: &str) -> Option<String> {
     Some(format!("move it {place}"))
 }
 
-fn version(value: Value) -> Result<usize, Error> {
+fn version(owner: &str, value: Value) -> Result<usize, Error> {
     match value.integer()? {
         newer if newer > VERSION => Err(value.blame(Fault::NewerVersion.error(
-            format!("the description is of format version {newer}"),
+            format!("{owner} is of format version {newer}"),
             format!(
                 "rankwire {} reads up to version {VERSION}: install a newer rankwire",
                 env!("CARGO_PKG_VERSION")

@@ -97,6 +97,10 @@ impl<'a> Value<'a> {
         error.at(self.value.span())
     }
 
+    pub(super) fn span(self) -> Range<usize> {
+        self.value.span()
+    }
+
     /// For a key that takes several types.
     pub(super) fn raw(self) -> &'a DeValue<'a> {
         self.value.get_ref()
@@ -128,6 +132,20 @@ impl<'a> Value<'a> {
 
     pub(super) fn number(self, range: RangeInclusive<usize>) -> Result<usize, Error> {
         limits::number(self.key, self.integer()?, range).map_err(|error| self.blame(error))
+    }
+
+    /// A number, with or without a fraction.
+    pub(super) fn real(self, range: RangeInclusive<f64>) -> Result<f64, Error> {
+        let number = match self.raw() {
+            DeValue::Integer(_) => self.integer()? as f64,
+            DeValue::Float(number) => number.as_str().parse().unwrap_or(f64::NAN),
+            _ => return Err(self.wrong_type("a number", "write it without quotes or a unit")),
+        };
+        if range.contains(&number) {
+            return Ok(number);
+        }
+        let allowed = format!("a number from {} to {}", range.start(), range.end());
+        Err(self.blame(limits::out_of_range(self.key, &number.to_string(), allowed)))
     }
 
     pub(super) fn size(self, limit: &limits::Sizes) -> Result<Size, Error> {

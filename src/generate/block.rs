@@ -12,7 +12,7 @@ use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
 
 use super::instance::{Instance, direction, parts, wire};
 use super::legend::{self, Legend};
-use super::{Error, Output, Verilog};
+use super::{Error, Output, Verilog, fusesoc};
 use crate::Size;
 use crate::plan::{Block, BlockPlan};
 
@@ -35,9 +35,15 @@ pub fn block(plan: &BlockPlan) -> Result<(Output, String), Error> {
     let design = verilog::emit_all(&plan.prefix, [hardware.as_ref()])?;
     let sheet = sheet(plan.block, design.top(), &legend);
     let mut output = Output::of(Verilog::of(&design));
+    fusesoc::add_core(&mut output);
     let name = format!("{}.md", design.top().name());
     output.files.insert(name, sheet.clone());
     Ok((output, sheet))
+}
+
+/// The Verilog of any block, and nothing more.
+pub(crate) fn alone(block: &dyn prelude::Block) -> Result<Output, Error> {
+    Ok(Output::of(Verilog::of(&verilog::emit(block)?)))
 }
 
 fn hardware(block: Block) -> (Box<dyn prelude::Block>, Legend) {

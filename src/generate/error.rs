@@ -29,6 +29,11 @@ pub enum Error {
     /// A file that a kernel opens has the name of another file of the output.
     #[error("a kernel opens {0}, but the output has another file of that name; rename it")]
     Clash(String),
+    /// A kernel's module has the name of one that goes around the system on a board.
+    #[error(
+        "a kernel's module is called {0}, as is one of the board's; change the system's `name`"
+    )]
+    ModuleClash(String),
     /// A RAM can be simulated, but is too large for block RAM.
     #[error(
         "rank {rank} has {memory} of RAM, which `run` can simulate but is too much for block RAM; \

@@ -69,7 +69,8 @@ impl Output {
             let folder = folder.to_owned();
             return Err(Error::InTheWay { folder, obstacles });
         }
-        let new = Manifest::of(self.files());
+        let contents = self.contents();
+        let new = Manifest::of(&contents);
         if differences.is_empty() && new == old {
             return Ok(differences);
         }
@@ -77,12 +78,12 @@ impl Output {
         // If the process is killed between these steps, the folder has no list of files, so it is
         // not taken for whole, and its manifest owns both the old files and the new.
         let (both, new) = (new.joined(old).to_string(), new.to_string());
-        let wanted = |path: &str| self.files.get(path).map(String::as_str);
+        let wanted = |path: &str| contents.get(path).copied();
         let changed = differences.keys().filter(|path| *path != FILE_LIST);
-        let mut steps = vec![(manifest::NAME, Some(&*both)), (FILE_LIST, None)];
+        let mut steps = vec![(manifest::NAME, Some(both.as_bytes())), (FILE_LIST, None)];
         steps.extend(changed.map(|path| (path.as_str(), wanted(path))));
         steps.extend([
-            (manifest::NAME, Some(&*new)),
+            (manifest::NAME, Some(new.as_bytes())),
             (FILE_LIST, wanted(FILE_LIST)),
         ]);
         transaction.apply(folder, &steps)?;
@@ -92,10 +93,11 @@ impl Output {
 
     fn differences(&self, folder: &Path, manifest: &Manifest) -> Result<Differences, Error> {
         let mut differences = Differences::new();
-        for (path, text) in self.files() {
+        let contents = self.contents();
+        for (&path, bytes) in &contents {
             let difference = match Occupant::of(&folder.join(path))? {
                 Occupant::Nothing => Difference::Missing,
-                Occupant::File(digest) if digest == manifest::digest(text.as_bytes()) => continue,
+                Occupant::File(digest) if digest == manifest::digest(bytes) => continue,
                 Occupant::File(digest) if manifest.owns(path, digest) => Difference::Outdated,
                 _ if manifest.paths().any(|written| written == path) => Difference::Edited,
                 _ => Difference::Foreign,
@@ -103,7 +105,7 @@ impl Output {
             differences.insert(path.to_owned(), difference);
         }
         for path in manifest.paths() {
-            if !self.files.contains_key(path)
+            if !contents.contains_key(path)
                 && let Occupant::File(digest) = Occupant::of(&folder.join(path))?
                 && manifest.owns(path, digest)
             {

@@ -1,5 +1,7 @@
 //! The pieces of structural Verilog: an instance, and the declarations of what it is wired to.
 
+use std::fmt;
+
 use askama::Template;
 use rankwire_hdl::verilog::{Module, Port, PortDirection};
 
@@ -48,14 +50,33 @@ pub(super) fn wire(port: &Port, name: &str) -> String {
     vector(port.width, name)
 }
 
+/// A port, which displays as its declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Declaration {
+    pub(super) direction: Direction,
+    pub(super) width: usize,
+    pub(super) name: String,
+}
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let direction = match self.direction {
+            Direction::Input => "input",
+            Direction::Output => "output",
+            Direction::Inout => "inout",
+        };
+        write!(f, "{direction:6} {}", vector(self.width, &self.name))
+    }
+}
+
 /// Declares a port.
-pub(super) fn declaration(direction: Direction, width: usize, name: &str) -> String {
-    let direction = match direction {
-        Direction::Input => "input",
-        Direction::Output => "output",
-        Direction::Inout => "inout",
-    };
-    format!("{direction:6} {}", vector(width, name))
+pub(super) fn declaration(direction: Direction, width: usize, name: &str) -> Declaration {
+    let name = name.into();
+    Declaration {
+        direction,
+        width,
+        name,
+    }
 }
 
 /// Declares a wire.

@@ -1,6 +1,6 @@
 //! The record, kept in an output folder, of the files that rankwire wrote there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Component, Path};
 use std::{fmt, fs};
@@ -25,9 +25,9 @@ pub(super) fn digest(bytes: &[u8]) -> blake3::Hash {
 }
 
 impl Manifest {
-    pub(super) fn of<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let entry = |(path, text): (&str, &str)| (path.into(), digest(text.as_bytes()).into());
-        Self(files.map(entry).collect())
+    pub(super) fn of(files: &BTreeMap<&str, &[u8]>) -> Self {
+        let entry = |(&path, bytes): (&&str, &&[u8])| (path.into(), digest(bytes).into());
+        Self(files.iter().map(entry).collect())
     }
 
     /// Empty if the folder has none.

@@ -1,9 +1,12 @@
 //! From a plan to Verilog: as texts for the simulator, or as a folder for synthesis.
 
 mod block;
+mod board;
+mod chip;
 mod engine;
 mod error;
 mod folder;
+mod fusesoc;
 mod instance;
 mod legend;
 mod manifest;
@@ -16,7 +19,11 @@ mod transaction;
 
 use std::collections::BTreeMap;
 
+pub(crate) use block::alone;
 pub use block::block;
+pub(crate) use board::module_name as board_module_name;
+pub use chip::chip;
+pub(crate) use chip::{Synthesis, lpf};
 pub use error::Error;
 pub use folder::{Difference, Differences};
 pub use project::{Language, project};
@@ -29,6 +36,8 @@ use crate::kernel::Kernels;
 
 /// The file that lists the Verilog, by paths relative to itself.
 const FILE_LIST: &str = "files.f";
+/// What stands before a folder in that list.
+const INCLUDE: &str = "+incdir+";
 /// The folder of the memory images.
 const IMAGES: &str = "images/";
 
@@ -52,6 +61,8 @@ pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
 pub struct Verilog {
     top: String,
     files: Vec<(String, String)>,
+    /// The ports of a system's own module.
+    ports: Vec<instance::Declaration>,
 }
 
 impl Verilog {
@@ -60,6 +71,7 @@ impl Verilog {
         Self {
             top: design.top().name().to_owned(),
             files: modules.map(|m| (m.file_name(), m.text().into())).collect(),
+            ports: Vec::new(),
         }
     }
 
@@ -79,10 +91,12 @@ impl Verilog {
 pub struct Output {
     top: String,
     files: BTreeMap<String, String>,
+    /// What a flow adds, and Yosys does not read: constraints, scripts, reports, a bitstream.
+    products: BTreeMap<String, Vec<u8>>,
 }
 
 impl Output {
-    fn of(Verilog { top, files }: Verilog) -> Self {
+    fn of(Verilog { top, files, .. }: Verilog) -> Self {
         let rtl = files
             .into_iter()
             .map(|(name, text)| (format!("rtl/{name}"), text));
@@ -90,7 +104,11 @@ impl Output {
         let list = files.iter().map(|(path, _)| format!("{path}\n")).collect();
         files.push((FILE_LIST.into(), list));
         let files = files.into_iter().collect();
-        Self { top, files }
+        Self {
+            top,
+            files,
+            products: BTreeMap::new(),
+        }
     }
 
     /// The name of the top module.
@@ -98,8 +116,43 @@ impl Output {
         &self.top
     }
 
-    /// Each file's path within the folder, and its text.
+    /// The path within the folder and the text of each file, but for those of a flow.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|(path, text)| (&**path, &**text))
     }
+
+    /// The Verilog files that a tool is to read, in order.
+    fn sources(&self) -> impl Iterator<Item = &str> {
+        let lines = self.files[FILE_LIST].lines();
+        lines.filter(|line| !line.starts_with(INCLUDE))
+    }
+
+    /// The folders in which it is to seek included files, in order.
+    fn includes(&self) -> impl Iterator<Item = &str> {
+        let lines = self.files[FILE_LIST].lines();
+        lines.filter_map(|line| line.strip_prefix(INCLUDE))
+    }
+
+    pub(crate) fn add_product(&mut self, path: &str, contents: Vec<u8>) -> Result<(), Error> {
+        if self.files.contains_key(path) {
+            return Err(Error::Clash(path.into()));
+        }
+        self.products.insert(path.into(), contents);
+        Ok(())
+    }
+
+    /// Every file, a flow's too.
+    fn contents(&self) -> BTreeMap<&str, &[u8]> {
+        let files = self.files().map(|(path, text)| (path, text.as_bytes()));
+        let products = self
+            .products
+            .iter()
+            .map(|(path, bytes)| (&**path, &**bytes));
+        files.chain(products).collect()
+    }
+}
+
+fn is_system_verilog(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    ["sv", "svh"].contains(&&*extension.to_ascii_lowercase())
 }

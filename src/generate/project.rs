@@ -57,7 +57,7 @@ pub fn project(folder: &Path, engine: Option<Language>) -> Result<(), Error> {
     }
     let steps: Vec<_> = files
         .iter()
-        .map(|(path, text)| (&**path, Some(&**text)))
+        .map(|(path, text)| (&**path, Some(text.as_bytes())))
         .collect();
     let mut transaction = Transaction::default();
     transaction.create_folder(folder)?;

@@ -6,7 +6,7 @@ use rankwire_hdl::memory::bank_images;
 use rankwire_sim::cache::Cache;
 
 use super::top::{self, Form};
-use super::{Error, FILE_LIST, IMAGES, Output};
+use super::{Error, FILE_LIST, IMAGES, Output, Verilog, fusesoc};
 use crate::firmware::Programs;
 use crate::kernel::{Kernels, Purpose};
 use crate::run::Step;
@@ -26,6 +26,19 @@ pub fn system(plan: &Plan, cache: &Cache, mut progress: impl FnMut(Step)) -> Res
     }
 
     let kernels = Kernels::load(plan, cache, || progress(Step::Kernel))?;
+    let mut output = assemble(plan, &kernels, cache, progress, |_| {})?;
+    fusesoc::add_core(&mut output);
+    Ok(output)
+}
+
+/// `wrap` may put modules around the system's own.
+pub(super) fn assemble(
+    plan: &Plan,
+    kernels: &Kernels,
+    cache: &Cache,
+    mut progress: impl FnMut(Step),
+    wrap: impl FnOnce(&mut Verilog),
+) -> Result<Output, Error> {
     let programs = Programs::build(plan, &[], cache, |step| progress(Step::Firmware(step)))?;
     let mut shared = BTreeMap::new();
     let mut names = BTreeMap::new();
@@ -42,14 +55,11 @@ pub fn system(plan: &Plan, cache: &Cache, mut progress: impl FnMut(Step)) -> Res
         names.insert(rank, name);
     }
 
-    let mut output = Output::of(top::verilog(
-        plan,
-        &kernels,
-        plan.name(),
-        Form::Synthesis(&names),
-    )?);
+    let mut verilog = top::verilog(plan, kernels, plan.name(), Form::Synthesis(&names))?;
+    wrap(&mut verilog);
+    let mut output = Output::of(verilog);
     output.files.extend(images);
-    carry(&kernels, &mut output)?;
+    carry(kernels, &mut output)?;
     Ok(output)
 }
 

@@ -7,7 +7,7 @@ use rankwire_hdl::prelude::Block;
 use rankwire_hdl::verilog::{self, Design, Port, PortDirection};
 
 use super::Error;
-use super::instance::{Instance, declaration, vector};
+use super::instance::{Declaration, Instance, declaration, vector};
 use crate::kernel::socket::Direction;
 
 /// The files of the small modules that tiles use, by name.
@@ -32,7 +32,7 @@ pub(super) struct OuterPort {
 }
 
 impl OuterPort {
-    pub(super) fn declared(&self, name: &str) -> String {
+    pub(super) fn declared(&self, name: &str) -> Declaration {
         declaration(self.direction, self.width, name)
     }
 }

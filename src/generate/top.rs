@@ -12,13 +12,22 @@ use rankwire_hdl::timer::Timer;
 use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
 use rankwire_protocol::Rank;
 
-use super::instance::{Instance, direction, parts, path_parts, vector, wire};
+use super::instance::{Declaration, Instance, declaration, parts, path_parts, vector, wire};
 use super::tile::{Fittings, OuterPort, TileModule};
 use super::{Error, Verilog, engine, taps};
 use crate::Plan;
 use crate::kernel::Kernels;
+use crate::kernel::socket::Direction;
 use crate::plan::{Engine, Tile, Topology};
 use crate::prose::counted;
+
+/// The ports that the template gives every top level.
+const OWN_PORTS: [(Direction, usize, &str); 4] = [
+    (Direction::Input, 1, "clk"),
+    (Direction::Input, 1, "rst"),
+    (Direction::Output, 1, "at_rest"),
+    (Direction::Output, 64, "cycles"),
+];
 
 /// What the Verilog is for.
 #[derive(Clone, Copy)]
@@ -49,7 +58,7 @@ struct Top<'a> {
 struct WiredTile {
     purpose: String,
     /// What it adds to the top level's ports.
-    ports: Vec<String>,
+    ports: Vec<Declaration>,
     /// Its links.
     wires: Vec<String>,
     instance: Instance,
@@ -111,6 +120,9 @@ pub(super) fn verilog(
     verilog.files.extend(own.files);
     verilog.files.push((format!("{name}.v"), top.to_string()));
     verilog.top = name.to_owned();
+    let own = OWN_PORTS.map(|(direction, width, name)| declaration(direction, width, name));
+    let of_tiles = top.tiles.into_iter().flat_map(|tile| tile.ports);
+    verilog.ports = own.into_iter().chain(of_tiles).collect();
     Ok(verilog)
 }
 
@@ -188,7 +200,7 @@ fn wired(module: &Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile {
                 // A tile has one `handle` or none, and so keeps it in a `Vec`.
                 let own = if field == "handle" { field } else { &port.name };
                 let name = format!("rank{rank}_{own}");
-                ports.push(format!("{:6} {}", direction(port), wire(port, &name)));
+                ports.push(OuterPort::from(port).declared(&name));
                 name
             }
         }

@@ -41,7 +41,7 @@ impl Transaction {
     pub(super) fn apply(
         &mut self,
         folder: &Path,
-        steps: &[(&str, Option<&str>)],
+        steps: &[(&str, Option<&[u8]>)],
     ) -> Result<(), Error> {
         let stage = TempDir::with_prefix_in(".rankwire-", folder).map_err(Error::at(folder))?;
         let stage = self.stage.insert(stage).path().to_owned();

@@ -294,7 +294,7 @@ fn what_is_not_a_description_is_refused() {
     project.write("folder/notes.txt", "");
     for (file, cause) in [
         ("binary", "binary: this is not UTF-8 text"),
-        ("long", "long: a description is at most 256 KiB"),
+        ("long", "long: a system description is at most 256 KiB"),
         (".", "did you mean ./system.toml?"),
         ("folder", "folder: this is a folder"),
         ("main.rs", "main.rs: this is a program"),
