@@ -1,6 +1,6 @@
 CARGO ?= cargo
 
-.PHONY: demo test prove lint install
+.PHONY: demo test prove mutants lint install
 
 # Installs what a simulation needs, then runs the vector adder.
 demo:
@@ -17,6 +17,12 @@ test:
 prove:
 	./setup
 	$(CARGO) test --locked --test system proofs:: -- --include-ignored
+
+# Shows that the conformance bench catches faults in the MPE, and lists how it caught each.
+mutants:
+	./setup sim
+	$(CARGO) test --locked -p rankwire-hdl --test mutants \
+		--config profile.dev.package.rankwire-sim.opt-level=2 -- --ignored --nocapture
 
 lint:
 	$(CARGO) fmt --all --check

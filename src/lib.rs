@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod board;
+pub mod conform;
 mod crates;
 pub mod description;
 pub mod firmware;

@@ -1,6 +1,7 @@
 //! Co-simulation of rankwire systems under Verilator.
 
 pub mod cache;
+pub mod conform;
 pub mod cosim;
 pub mod monitor;
 pub mod tools;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod conform;
 mod demo;
 mod doctor;
 mod failure;
@@ -55,6 +56,8 @@ enum Command {
     Run(run::Arguments),
     /// Take a system to a bitstream for a board, and report its area and clock
     Synth(synth::Arguments),
+    /// Test an MPE, or your kernels' ports, against the protocol's rules
+    Conform(conform::Arguments),
     /// Measure the hardware and the simulator
     Bench(bench::Arguments),
     /// List the outside tools that were found, and how to get the rest
@@ -69,6 +72,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(arguments),
         Command::Run(arguments) => run::run(arguments),
         Command::Synth(arguments) => synth::run(arguments),
+        Command::Conform(arguments) => conform::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Doctor => doctor::run(),
     };

@@ -3,6 +3,7 @@
 //! `sources` gathers a Verilog kernel's files, and `package` makes Verilog of a rust-hdl one.
 //! Verilator then says what ports it has, and [`socket`] matches those with the shell's signals.
 
+mod alone;
 mod error;
 mod package;
 pub mod socket;
@@ -11,6 +12,7 @@ mod sources;
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub(crate) use alone::Alone;
 pub use error::{Error, Fault};
 use rankwire_protocol::Rank;
 use rankwire_sim::cache::Cache;

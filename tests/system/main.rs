@@ -7,6 +7,7 @@ mod boards;
 mod checking;
 mod command_line;
 mod compile;
+mod conform;
 mod debugging;
 mod description;
 mod engines;

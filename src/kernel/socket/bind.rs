@@ -188,7 +188,7 @@ fn unpassable(name: &str, signals: &[Signal]) -> Option<String> {
     })
 }
 
-fn shape(direction: Direction, width: usize) -> String {
+pub(crate) fn shape(direction: Direction, width: usize) -> String {
     let direction = match direction {
         Input => "input",
         Output => "output",

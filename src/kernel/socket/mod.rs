@@ -5,6 +5,8 @@
 
 mod bind;
 
+pub(crate) use bind::shape;
+
 use std::fmt;
 
 pub use rankwire_sim::verilated::{Direction, PortInfo};
