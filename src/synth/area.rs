@@ -39,8 +39,7 @@ pub(super) fn total(netlist: &Netlist) -> Area {
 }
 
 /// Every rank's tile in order, and then the other parts of the chip.
-pub(super) fn by_tile(netlist: &Netlist, names: &Names, plan: &Plan) -> Vec<TileArea> {
-    let owners = owners(netlist, names);
+pub(super) fn by_tile(netlist: &Netlist, owners: &Owners, plan: &Plan) -> Vec<TileArea> {
     let mut parts: BTreeMap<&str, BTreeMap<&str, Area>> = BTreeMap::new();
     for (name, cell) in &netlist.cells {
         let (part, block) = owners
@@ -76,8 +75,10 @@ pub(super) fn by_tile(netlist: &Netlist, names: &Names, plan: &Plan) -> Vec<Tile
     tiles
 }
 
-/// For each cell that has one, the path of the nearest state that it is or feeds.
-fn owners<'a>(netlist: &'a Netlist, names: &'a Names) -> HashMap<&'a str, &'a str> {
+/// For each cell that has one, the path of the nearest named state that it is or feeds.
+pub(super) type Owners<'a> = HashMap<&'a str, &'a str>;
+
+pub(super) fn owners<'a>(netlist: &'a Netlist, names: &'a Names) -> Owners<'a> {
     let cells = || {
         netlist
             .cells

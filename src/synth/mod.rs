@@ -172,14 +172,16 @@ impl Design {
         output.add_product("yosys.log", synthesised.log()?)?;
         let netlist = synthesised.read()?;
         let names = netlist.names(&self.output);
-        let tiles = area::by_tile(&netlist, &names, &self.plan);
+        let owners = area::owners(&netlist, &names);
+        let tiles = area::by_tile(&netlist, &owners, &self.plan);
         let mut report = Report::new(&self.plan, &self.pinout.board, tiles);
         if let Some(overflow) = fit::check(&report, &self.plan) {
             report.outcome = Outcome::DoesNotFit(overflow);
         } else if let Some(nextpnr) = nextpnr {
             let routed = nextpnr.chip(&synthesised, &self.pinout, seed, cache, progress)?;
             output.add_product("nextpnr.log", routed.log()?)?;
-            (report.clocks, report.crossings) = routed.timing()?.judge(&self.pinout, &names);
+            (report.clocks, report.crossings) =
+                routed.timing()?.judge(&self.pinout, &names, &owners);
             report.outcome = Outcome::MissedTiming;
             if report.misses().next().is_none() {
                 let name = format!("{}.bit", self.plan.name());

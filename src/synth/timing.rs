@@ -1,9 +1,10 @@
 //! nextpnr's report of timing, and its translation into our names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
+use super::area::Owners;
 use super::netlist::Names;
 use super::{ClockTiming, Crossing, TimedPath};
 use crate::board::Pinout;
@@ -46,6 +47,14 @@ struct End {
     cell: String,
 }
 
+impl End {
+    /// nextpnr splits some of Yosys's cells, and names the pieces `CELL$PIECE`.
+    fn find<'a, T>(&self, cells: &'a HashMap<&str, T>) -> Option<&'a T> {
+        let whole = || cells.get(self.cell.rsplit_once('$')?.0);
+        cells.get(&*self.cell).or_else(whole)
+    }
+}
+
 impl Timing {
     /// What the slowest clock reaches.
     pub(super) fn mhz(&self) -> Option<f64> {
@@ -58,6 +67,7 @@ impl Timing {
         &self,
         pinout: &Pinout,
         names: &Names,
+        owners: &Owners,
     ) -> (Vec<ClockTiming>, Vec<Crossing>) {
         // nextpnr adds to a net's name on both sides, with `$` between.
         let ours = |net: &str| {
@@ -83,14 +93,14 @@ impl Timing {
                 mhz: rounded(mhz),
                 reached_mhz: rounded(speed.achieved),
                 met: speed.achieved >= mhz,
-                critical_path: path.map(|path| path.named(names)),
+                critical_path: path.map(|path| path.named(names, owners)),
             }
         });
         let crossings = self.critical_paths.iter().filter_map(|path| {
             let [from, to] = path.nets();
             (from != to && from != UNCLOCKED && to != UNCLOCKED).then(|| {
                 let ((from, one), (to, other)) = (identify(from), identify(to));
-                let (limit, path) = (1000.0 / one.max(other), path.named(names));
+                let (limit, path) = (1000.0 / one.max(other), path.named(names, owners));
                 Crossing {
                     from,
                     to,
@@ -110,19 +120,13 @@ impl Path {
         [&self.from, &self.to].map(|edge| edge.split_once(' ').map_or(&**edge, |(_, net)| net))
     }
 
-    fn named(&self, names: &Names) -> TimedPath {
-        // nextpnr splits some cells, and names the pieces `CELL$PIECE`.
-        let ours = |segment: &Segment| {
-            let cell = segment.to.cell.as_str();
-            let name = names
-                .get(cell)
-                .or_else(|| names.get(cell.rsplit_once('$')?.0));
-            name.map(|name| name.path.clone())
-        };
+    fn named(&self, names: &Names, owners: &Owners) -> TimedPath {
+        let ours = |segment: &Segment| Some(segment.to.find(names)?.path.clone());
+        // Yosys makes some registers itself, as for a memory's port.
         let end = |segment: Option<&Segment>| {
-            segment.map_or(String::new(), |s| {
-                ours(s).unwrap_or_else(|| s.to.cell.clone())
-            })
+            let fed = |end: &End| Some(format!("a register before {}", end.find(owners)?));
+            let name = segment.and_then(|segment| ours(segment).or_else(|| fed(&segment.to)));
+            name.unwrap_or_else(|| "a register without a name".into())
         };
         let time = |is_counted: fn(&str) -> bool| {
             let segments = self.path.iter().filter(|segment| is_counted(&segment.kind));

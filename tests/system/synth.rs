@@ -91,6 +91,7 @@ fn a_system_has_a_bitstream_exactly_while_it_meets_its_timing() {
         "{clock}"
     );
     for end in ["from", "to"].map(|end| path[end].as_str().unwrap()) {
+        let end = end.trim_start_matches("a register before ");
         assert!(
             end.starts_with("rank0.") || end.starts_with("network."),
             "{end}"
