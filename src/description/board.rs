@@ -195,7 +195,10 @@ fn home(key: &str) -> Option<String> {
     }
     let section = match SECTIONS.iter().find(|(_, keys)| keys.contains(&key)) {
         Some((section, _)) => section,
-        None if key == "ranks" => return Some("is this a system description?".into()),
+        None if super::TOP_KEYS.contains(&key) => {
+            let advice = "that is a key of a system description; a board is named after its file";
+            return Some(advice.into());
+        }
         None if key.starts_with("rank") => "pins",
         None => return None,
     };
