@@ -44,7 +44,7 @@ fn csr_instructions_give_the_old_value_and_write_set_or_clear() {
 fn only_the_listed_csrs_exist_and_the_read_only_ones_refuse_writes() {
     let (present, absent): (Vec<_>, Vec<_>) = (0..4096).partition(|&number| csr_exists(number));
     let read = |numbers: &[u32]| numbers.iter().map(|&n| csrr(0, n)).collect::<Vec<_>>();
-    assert_eq!(causes_of(&read(&present)), []);
+    assert_eq!(causes_of(&read(&present)), [0_u32; 0]);
     assert_eq!(causes_of(&read(&absent)), vec![2; absent.len()]);
 
     for number in present.into_iter().filter(|&number| number >= 0xC00) {
@@ -52,7 +52,7 @@ fn only_the_listed_csrs_exist_and_the_read_only_ones_refuse_writes() {
         let writes = writes.map(|(funct3, source)| csr(funct3, 0, number, source));
         assert_eq!(causes_of(&writes), [2; 6]);
         let reads = [2, 3, 6, 7].map(|funct3| csr(funct3, 0, number, 0));
-        assert_eq!(causes_of(&reads), []);
+        assert_eq!(causes_of(&reads), [0_u32; 0]);
     }
 }
 
