@@ -195,7 +195,7 @@ fn models_on_parallel_threads_share_nothing() {
                 model.set("load", 1);
                 model.set("step", n.into());
                 model.run(20_000).unwrap();
-                assert_eq!(model.get("loaded"), n.into());
+                assert_eq!(model.get("loaded"), u64::from(n));
                 assert_eq!(model.get("count"), u64::from(n) * 20_000 % 4096);
             });
         }
