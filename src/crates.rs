@@ -20,9 +20,18 @@ pub(crate) fn protocol() -> Files {
 
 /// The folder `firmware`.
 pub(crate) fn firmware() -> Files {
+    let mut manifest = on_protocol(Table::new());
+    manifest.extend(toml::toml! {
+        [features]
+        c = []
+        platform = []
+
+        [lints.rust]
+        unexpected_cfgs = { level = "warn", check-cfg = ["cfg(rankwire_no_dma)"] }
+    });
     let mut files = package(
         "firmware",
-        on_protocol(Table::new()),
+        manifest,
         rankwire_firmware::SOURCES.iter().copied(),
     );
     let in_c = rankwire_firmware::C_FILES.iter();
@@ -53,36 +62,28 @@ pub(crate) fn hdl() -> Files {
     )
 }
 
+/// A manifest with these dependencies, and the protocol.
 fn on_protocol(mut dependencies: Table) -> Table {
     dependencies.insert(
         "rankwire-protocol".into(),
         Value::Table(toml::toml! { path = "../protocol" }),
     );
-    dependencies
+    toml::toml! { dependencies = dependencies }
 }
 
+/// `manifest` has all but the table `package`.
 fn package<'a>(
     folder: &str,
-    dependencies: Table,
+    mut manifest: Table,
     sources: impl IntoIterator<Item = (&'a str, &'a str)>,
 ) -> Files {
     let (name, version) = (format!("rankwire-{folder}"), env!("CARGO_PKG_VERSION"));
-    let features = match folder {
-        "firmware" => toml::toml! {
-            c = []
-            platform = []
-        },
-        _ => Table::new(),
-    };
-    let manifest = toml::toml! {
-        dependencies = dependencies
-        features = features
-
+    manifest.extend(toml::toml! {
         [package]
         name = name
         version = version
         edition = "2024"
-    };
+    });
     let sources = sources.into_iter();
     let sources = sources.map(|(path, text)| (format!("{folder}/src/{path}"), text.to_owned()));
     sources
