@@ -56,10 +56,14 @@ pub struct RankTime {
     pub blocked: Cycles,
 }
 
+/// A call's line, operation and file.
+type Site = (Option<u32>, Op, Option<String>);
+
 #[derive(Default)]
 pub(super) struct Profiler {
     functions: BTreeMap<String, u64>,
-    calls: BTreeMap<(Option<u32>, Op, Option<String>), (usize, u64)>,
+    /// How often each was made, and its cycles in all.
+    calls: BTreeMap<Site, (usize, u64)>,
     ranks: Vec<RankTime>,
 }
 

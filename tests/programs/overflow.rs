@@ -341,6 +341,8 @@ fn endless_sends(all: Communicator) {
 /// Each sender has room for its own messages, but rank 0 not for those of all three.
 fn endless_unexpected(all: Communicator) {
     squeeze(all);
+    // Or rank 0 would keep the first envelopes in the RAM that it has yet to give up.
+    all.barrier();
     let first = all.process_at_rank(0);
     match all.rank() {
         0 => _ = all.any_process().probe_with_tag(1),

@@ -1,6 +1,7 @@
 //! A processor with its RAM in Verilator. The test plays the DMA and the tile's registers.
 
-use std::sync::{LazyLock, Mutex};
+use std::fs::{self, File};
+use std::sync::LazyLock;
 
 use rankwire_hdl::cpu::Core;
 use rankwire_hdl::memory::{
@@ -172,18 +173,19 @@ impl Computer {
     /// With [`RAM_BYTES`] of block RAM, which reads `contents` from files.
     pub(super) fn on_blocks(contents: &[u32], seed: u64) -> Self {
         const IMAGE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/an \"odd\" `name\\%d");
-        static LIBRARY: LazyLock<Mutex<Library>> = LazyLock::new(|| {
-            Mutex::new(compile(&Storage::Block {
+        static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+            compile(&Storage::Block {
                 bytes: RAM_BYTES as usize,
                 image: IMAGE.into(),
-            }))
+            })
         });
-        // The lock keeps the files until the model has read them, at its first evaluation.
-        let library = LIBRARY.lock().unwrap();
+        // Other tests, in any process, leave the files alone until the model has read them.
+        let lock = File::create(format!("{IMAGE}.lock")).unwrap();
+        lock.lock().unwrap();
         for (name, text) in bank_images(IMAGE, &bytes(contents), RAM_BYTES as usize).unwrap() {
-            std::fs::write(name, text).unwrap();
+            fs::write(name, text).unwrap();
         }
-        Self::start(library.instantiate_random(seed), RAM_BYTES)
+        Self::start(LIBRARY.instantiate_random(seed), RAM_BYTES)
     }
 
     fn start(mut model: Model, size: u32) -> Self {

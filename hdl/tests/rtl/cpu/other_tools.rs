@@ -56,7 +56,8 @@ wire [31:0] pc, value;
 rankwire_computer computer(
     .clk(clk), .rst(rst), .memory_size(32'd11264), .cycles(now), .irq(now[5:0] == 0),
     .io_read_data(now[31:0] * 32'h9e3779b9),
-    .reader_read_valid(1'b0), .reader_read_address(30'bx), .writer_write_valid(1'b0),
+    .reader_read_valid(1'b0), .reader_read_address(30'bx), .reader_read_following(7'bx),
+    .writer_write_valid(1'b0), .writer_write_last(1'bx),
     .writer_write_address(30'bx), .writer_write_data(32'bx), .writer_write_strobe(4'bx),
     .retired(retired), .retired_pc(pc), .retired_register(target), .retired_value(value));
 initial repeat (2 * 2001) #1 clk = !clk;
