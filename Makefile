@@ -21,8 +21,7 @@ prove:
 # Shows that the conformance bench catches faults in the MPE, and lists how it caught each.
 mutants:
 	./setup sim
-	$(CARGO) test --locked -p rankwire-hdl --test mutants \
-		--config profile.dev.package.rankwire-sim.opt-level=2 -- --ignored --nocapture
+	$(CARGO) test --locked -p rankwire-hdl --test mutants -- --ignored --nocapture
 
 lint:
 	$(CARGO) fmt --all --check
