@@ -1,6 +1,6 @@
 CARGO ?= cargo
 
-.PHONY: demo test prove mutants lint install
+.PHONY: demo test prove mutants netlist lint install
 
 # Installs what a simulation needs, then runs the vector adder.
 demo:
@@ -22,6 +22,11 @@ prove:
 mutants:
 	./setup sim
 	$(CARGO) test --locked -p rankwire-hdl --test mutants -- --ignored --nocapture
+
+# Runs the example on Yosys's netlist, also from random power-up values.
+netlist:
+	./setup
+	$(CARGO) test --locked --test system board::netlist:: -- --ignored
 
 lint:
 	$(CARGO) fmt --all --check

@@ -8,6 +8,7 @@ pub mod description;
 pub mod firmware;
 pub mod generate;
 pub mod kernel;
+pub mod load;
 pub mod plan;
 mod prose;
 pub mod run;

@@ -2,7 +2,7 @@
 
 // Module {{ name }}: The system as a board shows it. It has no cell of any FPGA, and so can be simulated.
 //
-// clk runs at {{ hertz }} Hz, and the UART at {{ baud }} baud. rst is synchronous and active high.
+// A bit on the UART lasts {{ bit_cycles }} cycles of clk. rst is synchronous and active high.
 module {{ name }} #(
     // Where the memory images are, from the folder in which the tool runs.
     parameter IMAGES = "{{ super::IMAGES }}"
@@ -23,17 +23,13 @@ module {{ name }} #(
 
 {{ system }}
 
-wire ended = &{ {%- for port in exits %}{{ port }}, {% endfor %}1'b{{ u8::from(!exits.is_empty()) }}};
-wire failed = |{ {%- for failure in failures %}{{ failure }}, {% endfor %}1'b0};
-
-assign leds = {failed, ended && !failed, !ended && !failed && !rst};
-assign uart_tx = 1'b1;
+{{ controller }}
 
 wire unused = &{
 {%- for wire in unused %}
     {{ wire }},
 {%- endfor %}
-    uart_rx
+    1'b0
 };
 
 endmodule

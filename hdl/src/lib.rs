@@ -4,6 +4,7 @@
 #![allow(clippy::collapsible_match)]
 
 pub mod axi;
+pub mod board;
 pub mod cells;
 pub mod cpu;
 pub mod dma;

@@ -246,6 +246,40 @@ macro_rules! code_tables {
                 /// Messages from a kernel.
                 Output = 6,
             }
+            /// What a board's loader is to do.
+            LoadAction: 4 {
+                /// Hold the system in reset, if the argument is its fingerprint.
+                Halt = 1,
+                /// Fill the block of RAM that the argument numbers, while the system is held.
+                Write = 2,
+                /// Let it go.
+                Start = 3,
+            }
+            /// What a board's bulletin says.
+            Topic: 4 {
+                /// The rank has printed the value, and the bytes up to the next bulletin.
+                Out = 1,
+                /// The same, to standard error.
+                Error = 2,
+                /// The command whose `SEQUENCE` is the value has been carried out.
+                Accepted = 3,
+                /// Its block failed the check, and must be written again.
+                Damaged = 4,
+                /// It is for another system, or makes no sense now.
+                Refused = 5,
+                /// Every processor has exited with status 0.
+                Finished = 8,
+                /// The rank has exited with the value as its status.
+                Exited = 9,
+                /// Its kernel has raised `error`.
+                KernelError = 10,
+                /// Its kernel has named a rank that does not exist.
+                BadRank = 11,
+                /// It has received a packet that breaks the wire format.
+                Malformed = 12,
+                /// No rank can go on.
+                Deadlock = 13,
+            }
         }
     };
 }

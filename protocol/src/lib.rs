@@ -14,6 +14,7 @@ pub mod machine;
 pub mod packet;
 pub mod probe;
 pub mod registers;
+pub mod serial;
 mod types;
 pub mod words;
 
@@ -48,6 +49,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("packet.rs", include_str!("packet.rs")),
     ("probe.rs", include_str!("probe.rs")),
     ("registers.rs", include_str!("registers.rs")),
+    ("serial.rs", include_str!("serial.rs")),
     ("types.rs", include_str!("types.rs")),
     ("words.rs", include_str!("words.rs")),
 ];

@@ -262,6 +262,28 @@ macro_rules! word_layouts {
                 /// Receives.
                 RECEIVES: 8, 8;
             }
+            /// What the host asks of a board's loader.
+            load_command {
+                /// The lowest rank that a `Write` reaches.
+                FIRST: 0, 10;
+                /// How many more it reaches, which follow that.
+                MORE: 10, 10;
+                /// A `LoadAction`.
+                ACTION: 20, 4;
+                /// The answer repeats it.
+                SEQUENCE: 24, 8;
+            }
+            /// What a board tells the host.
+            bulletin {
+                /// All ones, which tell it from a byte of text.
+                MARK: 0, 8;
+                /// As its `Topic` says.
+                VALUE: 8, 8;
+                /// The rank that it concerns.
+                RANK: 16, 10;
+                /// A `Topic`.
+                TOPIC: 26, 4;
+            }
         }
     };
 }

@@ -30,6 +30,9 @@ pub(crate) const BUILT_IN: [(&str, &str); 2] = [
 /// What the LEDs show, in the order of the bits of `leds`.
 pub(crate) const LEDS: [&str; 3] = ["running", "finished", "failed"];
 
+/// The speed of a UART whose board names none.
+pub const DEFAULT_BAUD: u32 = 115_200;
+
 /// The name of the system's clock, in the Verilog and in reports.
 pub(crate) const SYSTEM_CLOCK: &str = "clk";
 
@@ -76,6 +79,11 @@ impl Board {
         self.part
     }
 
+    /// The speed of its UART, if it has one.
+    pub fn baud(&self) -> Option<u32> {
+        self.uart.as_ref().map(|uart| uart.baud as u32)
+    }
+
     /// The same board with the system's clock at another speed.
     #[must_use]
     pub fn at_mhz(self, system_mhz: f64) -> Self {
@@ -107,7 +115,8 @@ pub(crate) struct Uart {
 
 impl Uart {
     pub(crate) const BAUD: RangeInclusive<usize> = 300..=12_000_000;
-    pub(crate) const DEFAULT_BAUD: usize = 115_200;
+    /// How far, in percent, the speed may be from what is asked. The host's may be as far off.
+    pub(crate) const TOLERANCE: f64 = 2.0;
 }
 
 /// What a board gives to one port of an engine.
@@ -127,6 +136,8 @@ pub(crate) struct Assignment {
 pub struct Pinout {
     pub(crate) board: Board,
     pub(crate) pll: Pll,
+    /// The system's cycles in one of the UART's bits.
+    pub(crate) bit_cycles: usize,
     /// The ports of the chip.
     pub(crate) pads: Vec<Pad>,
     /// The PLL's in the order of its outputs, the system's first, and then those from pins.

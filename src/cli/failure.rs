@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use miette::{Diagnostic, MietteHandlerOpts, Report};
-use rankwire::{bench, description, firmware, generate, kernel, run, synth};
+use rankwire::{bench, description, firmware, generate, kernel, load, run, synth};
 use rankwire_sim::{cache, tools, verilated};
 
 use super::output;
@@ -137,6 +137,16 @@ impl From<synth::Error> for Failure {
             Generate(error) => error.into(),
             Missing(error) => error.into(),
             _ => Self::new(Status::Failed, error),
+        }
+    }
+}
+
+impl From<load::Error> for Failure {
+    fn from(error: load::Error) -> Self {
+        use load::Error::{Open, OtherSystem};
+        match error {
+            Open { .. } | OtherSystem => Self::explained(Status::BadInput, error),
+            _ => Self::explained(Status::Failed, error),
         }
     }
 }

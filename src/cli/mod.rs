@@ -8,6 +8,7 @@ mod doctor;
 mod failure;
 mod generate;
 mod interruption;
+mod load;
 mod new;
 mod output;
 mod run;
@@ -56,6 +57,8 @@ enum Command {
     Run(run::Arguments),
     /// Take a system to a bitstream for a board, and report its area and clock
     Synth(synth::Arguments),
+    /// Replace the programs on a board through its UART, and show their output
+    Load(load::Arguments),
     /// Test an MPE, or your kernels' ports, against the protocol's rules
     Conform(conform::Arguments),
     /// Measure the hardware and the simulator
@@ -72,6 +75,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(arguments),
         Command::Run(arguments) => run::run(arguments),
         Command::Synth(arguments) => synth::run(arguments),
+        Command::Load(arguments) => load::run(arguments),
         Command::Conform(arguments) => conform::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Doctor => doctor::run(),

@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish};
+use rankwire::run::Stream;
 
 use super::{Failure, Status};
 
@@ -26,6 +27,15 @@ pub(super) fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+/// Passes on what a rank has printed. Only standard output can fail.
+pub(super) fn printed(stream: Stream, text: &[u8]) -> io::Result<()> {
+    let write = |file: &mut dyn Write| file.write_all(text).and_then(|()| file.flush());
+    match stream {
+        Stream::Out => write(&mut io::stdout()),
+        Stream::Error => write(&mut io::stderr()).or(Ok(())),
+    }
+}
+
 /// Says on standard error what a long job is doing: on a terminal in one line, which goes when this
 /// is dropped, and elsewhere in a line for each step.
 pub(super) struct Progress(ProgressBar);
@@ -44,6 +54,14 @@ impl Progress {
             note(&step);
         }
         self.0.set_message(step);
+    }
+
+    /// A step of which `done` parts in `all` are done. Only a terminal shows the share.
+    pub(super) fn count(&self, step: impl Display, done: usize, all: usize) {
+        match io::stderr().is_terminal() {
+            true => self.step(format!("{step}: {}%", 100 * done / all)),
+            false => self.step(step),
+        }
     }
 
     /// Takes the line off the terminal while `write` prints something else.

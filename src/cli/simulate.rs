@@ -165,11 +165,7 @@ impl<'a> Terminal<'a> {
 
 impl Console for Terminal<'_> {
     fn print(&mut self, _: Rank, stream: Stream, text: &[u8]) -> io::Result<()> {
-        let write = |file: &mut dyn Write| file.write_all(text).and_then(|()| file.flush());
-        let written = self.progress.suspend(|| match stream {
-            Stream::Out => write(&mut io::stdout()),
-            Stream::Error => write(&mut io::stderr()).or(Ok(())),
-        });
+        let written = self.progress.suspend(|| output::printed(stream, text));
         match written {
             Err(cause) if self.must_end && has_had_enough(&cause) => Ok(()),
             written => written,

@@ -231,7 +231,9 @@ fn uart(keys: &Keys, base: Option<Uart>) -> Result<Option<Uart>, Error> {
     if keys.table.is_none() {
         return Ok(base);
     }
-    let baud = base.as_ref().map_or(Uart::DEFAULT_BAUD, |base| base.baud);
+    let baud = base
+        .as_ref()
+        .map_or(crate::board::DEFAULT_BAUD as usize, |base| base.baud);
     let (tx, rx) = base.map(|base| (base.tx, base.rx)).unzip();
     Ok(Some(Uart {
         tx: keys.need("tx", tx, "\"L4\"", pin)?,

@@ -1,9 +1,13 @@
 //! Puts a system on a board: gives each of its ports pins, and each of its clocks a source.
 
+use rankwire_hdl::board::ControllerConfig;
+
 use super::pins::OPEN;
 use super::{Error, Fault};
 use crate::Plan;
-use crate::board::{Assignment, Board, Clock, LEDS, Level, Pad, Pin, Pinout, Pll, SYSTEM_CLOCK};
+use crate::board::{
+    Assignment, Board, Clock, LEDS, Level, Pad, Pin, Pinout, Pll, SYSTEM_CLOCK, Uart,
+};
 use crate::kernel::Kernels;
 use crate::kernel::socket::{Direction, PortInfo};
 use crate::prose::{counted, listed, suggestion};
@@ -103,9 +107,11 @@ fn bind(extras: &[Extra], board: &Board) -> Result<Pinout, Error> {
     let made = made.map(|(output, ((name, _), mhz))| (name, mhz, Some(output)));
     let clocks = made.chain(given);
     let clocks = clocks.map(|(name, mhz, output)| Clock { name, mhz, output });
+    let clocks: Vec<_> = clocks.collect();
     Ok(Pinout {
         board: board.clone(),
-        clocks: clocks.collect(),
+        bit_cycles: bit_cycles(board, clocks[0].mhz)?,
+        clocks,
         pll,
         pads,
         extras: ends,
@@ -227,4 +233,25 @@ fn pll(board: &Board, clocks: &[(String, f64)]) -> Result<Pll, Error> {
         }
         Fault::OutOfRange.error(cause, advice)
     })
+}
+
+/// Without a UART, output is thrown away as fast as can be.
+fn bit_cycles(board: &Board, mhz: f64) -> Result<usize, Error> {
+    let least = *ControllerConfig::BIT_CYCLES.start();
+    let Some(baud) = board.baud() else {
+        return Ok(least);
+    };
+    let exact = mhz * 1e6 / f64::from(baud);
+    let cycles = (exact.round() as usize).max(least);
+    if 100.0 * (exact / cycles as f64 - 1.0).abs() <= Uart::TOLERANCE {
+        return Ok(cycles);
+    }
+    let cause = format!("the UART cannot make {baud} baud from {mhz:.3} MHz");
+    let advice = format!(
+        "a bit must last {least} cycles or more, and within {}% of a whole number: change `baud` \
+         under [uart], as to {:.0}",
+        Uart::TOLERANCE,
+        mhz * 1e6 / cycles as f64,
+    );
+    Err(Fault::OutOfRange.error(cause, advice))
 }

@@ -75,8 +75,7 @@ pub fn chip(
     if let Some(module) = modules.find(|module| module.name == inner || module.name == outer) {
         return Err(Error::ModuleClash(module.name.clone()));
     }
-    let mut output = system::assemble(plan, kernels, cache, progress, |verilog| {
-        board::wrap(verilog, pinout);
+    let mut output = system::assemble(plan, kernels, Some(pinout), cache, progress, |verilog| {
         wrap(verilog, &outer, pinout);
     })?;
 

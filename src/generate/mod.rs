@@ -61,8 +61,6 @@ pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
 pub struct Verilog {
     top: String,
     files: Vec<(String, String)>,
-    /// The ports of a system's own module.
-    ports: Vec<instance::Declaration>,
 }
 
 impl Verilog {
@@ -71,7 +69,6 @@ impl Verilog {
         Self {
             top: design.top().name().to_owned(),
             files: modules.map(|m| (m.file_name(), m.text().into())).collect(),
-            ports: Vec::new(),
         }
     }
 
@@ -96,7 +93,7 @@ pub struct Output {
 }
 
 impl Output {
-    fn of(Verilog { top, files, .. }: Verilog) -> Self {
+    fn of(Verilog { top, files }: Verilog) -> Self {
         let rtl = files
             .into_iter()
             .map(|(name, text)| (format!("rtl/{name}"), text));

@@ -7,6 +7,7 @@ use rankwire_sim::cache::Cache;
 
 use super::top::{self, Form};
 use super::{Error, FILE_LIST, IMAGES, Output, Verilog, fusesoc};
+use crate::board::Pinout;
 use crate::firmware::Programs;
 use crate::kernel::{Kernels, Purpose};
 use crate::run::Step;
@@ -26,15 +27,16 @@ pub fn system(plan: &Plan, cache: &Cache, mut progress: impl FnMut(Step)) -> Res
     }
 
     let kernels = Kernels::load(plan, cache, || progress(Step::Kernel))?;
-    let mut output = assemble(plan, &kernels, cache, progress, |_| {})?;
+    let mut output = assemble(plan, &kernels, None, cache, progress, |_| {})?;
     fusesoc::add_core(&mut output);
     Ok(output)
 }
 
-/// `wrap` may put modules around the system's own.
+/// With a `board`, its module is around the system's own. `wrap` may put more around that.
 pub(super) fn assemble(
     plan: &Plan,
     kernels: &Kernels,
+    board: Option<&Pinout>,
     cache: &Cache,
     mut progress: impl FnMut(Step),
     wrap: impl FnOnce(&mut Verilog),
@@ -55,7 +57,15 @@ pub(super) fn assemble(
         names.insert(rank, name);
     }
 
-    let mut verilog = top::verilog(plan, kernels, plan.name(), Form::Synthesis(&names))?;
+    let mut verilog = top::verilog(
+        plan,
+        kernels,
+        plan.name(),
+        Form::Synthesis {
+            images: &names,
+            board,
+        },
+    )?;
     wrap(&mut verilog);
     let mut output = Output::of(verilog);
     output.files.extend(images);

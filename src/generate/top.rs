@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use rankwire_hdl::board::Controller;
 use rankwire_hdl::engine::{Shell, ShellConfig};
 use rankwire_hdl::memory::Storage;
 use rankwire_hdl::network::Crossbar;
@@ -14,8 +15,9 @@ use rankwire_protocol::Rank;
 
 use super::instance::{Declaration, Instance, declaration, parts, path_parts, vector, wire};
 use super::tile::{Fittings, OuterPort, TileModule};
-use super::{Error, Verilog, engine, taps};
+use super::{Error, Verilog, board, engine, taps};
 use crate::Plan;
+use crate::board::Pinout;
 use crate::kernel::Kernels;
 use crate::kernel::socket::Direction;
 use crate::plan::{Engine, Tile, Topology};
@@ -34,11 +36,23 @@ const OWN_PORTS: [(Direction, usize, &str); 4] = [
 pub(super) enum Form<'a> {
     /// RAM is the simulator's, and tiles have taps. No program, size of RAM or name may show in the text.
     Simulation,
-    /// RAM is block RAM, which starts with the image of this name for each processor.
-    Synthesis(&'a BTreeMap<Rank, String>),
+    /// RAM is block RAM.
+    Synthesis {
+        /// The name of the image that each processor's starts with.
+        images: &'a BTreeMap<Rank, String>,
+        /// With one, RAM can be loaded, and the top module is the board's.
+        board: Option<&'a Pinout>,
+    },
 }
 
-impl Form<'_> {
+impl<'a> Form<'a> {
+    fn board(self) -> Option<&'a Pinout> {
+        match self {
+            Self::Synthesis { board, .. } => board,
+            Self::Simulation => None,
+        }
+    }
+
     fn is_tapped(self) -> bool {
         matches!(self, Self::Simulation)
     }
@@ -86,6 +100,9 @@ pub(super) fn verilog(
             distinct.push(hardware);
         }
     }
+    if let Some(pinout) = form.board() {
+        blocks.push(Box::new(Controller::new(&board::controller(plan, pinout))));
+    }
     let design = verilog::emit_all(DEFAULT_PREFIX, blocks.iter().map(Box::as_ref))?;
     let modules: Vec<_> = design.tops().collect();
 
@@ -106,7 +123,7 @@ pub(super) fn verilog(
     let top = Top {
         name,
         purpose: format!("{} on a {}", counted(ranks, "rank"), plan.topology().name()),
-        preloaded: matches!(form, Form::Synthesis(_)),
+        preloaded: matches!(form, Form::Synthesis { .. }),
         timer: Instance::new(modules[0], "timer", |port| port.name.clone()),
         tiles,
         network: Instance::new(modules[1], "network", network_connection),
@@ -120,9 +137,12 @@ pub(super) fn verilog(
     verilog.files.extend(own.files);
     verilog.files.push((format!("{name}.v"), top.to_string()));
     verilog.top = name.to_owned();
-    let own = OWN_PORTS.map(|(direction, width, name)| declaration(direction, width, name));
-    let of_tiles = top.tiles.into_iter().flat_map(|tile| tile.ports);
-    verilog.ports = own.into_iter().chain(of_tiles).collect();
+    if let Some((pinout, controller)) = form.board().zip(modules.last()) {
+        let own = OWN_PORTS.map(|(direction, width, name)| declaration(direction, width, name));
+        let of_tiles = top.tiles.into_iter().flat_map(|tile| tile.ports);
+        let ports: Vec<_> = own.into_iter().chain(of_tiles).collect();
+        board::wrap(&mut verilog, &ports, controller, plan, pinout);
+    }
     Ok(verilog)
 }
 
@@ -141,9 +161,10 @@ impl Hardware {
             Tile::Processor(processor) => Self::Processor(ProcessorConfig {
                 storage: match form {
                     Form::Simulation => Storage::Host,
-                    Form::Synthesis(_) => Storage::Block {
+                    Form::Synthesis { .. } => Storage::Block {
                         bytes: processor.memory.bytes() as usize,
                         image: String::new(),
+                        loadable: form.board().is_some(),
                     },
                 },
                 dma: processor.dma,
@@ -186,7 +207,7 @@ fn wired(module: &Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile {
             ("cycles", ..) => field.into(),
             ("rank", ..) => constant(rank.get()),
             ("ranks", ..) => "RANKS".into(),
-            ("memory_size", Tile::Processor(processor), Form::Synthesis(_)) => {
+            ("memory_size", Tile::Processor(processor), Form::Synthesis { .. }) => {
                 constant(processor.memory.bytes())
             }
             ("input_peers", Tile::VectorAdder(adder), _) => constant(adder.inputs[index].get()),
@@ -197,15 +218,18 @@ fn wired(module: &Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile {
                 name
             }
             _ => {
-                // A tile has one `handle` or none, and so keeps it in a `Vec`.
-                let own = if field == "handle" { field } else { &port.name };
+                // A tile has one of these or none, and so keeps it in a `Vec`.
+                let own = match field {
+                    "handle" | "load" => port.name.replacen("_0", "", 1),
+                    _ => port.name.clone(),
+                };
                 let name = format!("rank{rank}_{own}");
                 ports.push(OuterPort::from(port).declared(&name));
                 name
             }
         }
     });
-    if let Form::Synthesis(images) = form {
+    if let Form::Synthesis { images, .. } = form {
         let image = |name| ("IMAGE".into(), format!("{{IMAGES, \"{name}\"}}"));
         instance.parameters.extend(images.get(&rank).map(image));
     }

@@ -97,6 +97,18 @@ impl Plan {
             .filter(|(_, tile)| tile.kind() != Kind::Processor);
         engines.map(|(rank, _)| rank)
     }
+
+    /// A digest of all that a program's image assumes of the hardware. Bitstreams hold it, so it
+    /// must stay the same from one release to the next.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let words = self.ranks().map(|(_, tile)| match tile {
+            Tile::Processor(it) => {
+                it.memory.bytes() | u32::from(it.dma) | u32::from(it.rma.is_some()) << 1
+            }
+            _ => 0,
+        });
+        crc32fast::hash(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+    }
 }
 
 /// How ranks are joined.

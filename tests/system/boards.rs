@@ -107,6 +107,8 @@ fn pins_must_match_the_ports_of_the_system() {
         (", \"E2\"", "", ["mine.toml:7", "has 3 bits, but is given 2 pins"]),
         ("rank0_io_spare", "# ", ["no pins for `rank0_io_spare`", "under [pins]"]),
         (", mhz = 20", "", ["mine.toml:4", "needs its speed"]),
+        ("[pins]", "[uart]\nbaud = 12000000\n[pins]", ["cannot make 12000000 baud", "as to 6250000"]),
+        ("[pins]", "[uart]\nbaud = 4000000\n[pins]", ["from 50.000 MHz", "as to 3846154"]),
         ("pin = \"C11\", mhz = 20", "mhz = 1", ["PLL cannot make", "3.125 to 400 MHz"]),
     ];
     for (from, to, phrases) in cases {

@@ -3,6 +3,7 @@
 mod axi;
 mod bench;
 mod blocks;
+mod board;
 mod boards;
 mod checking;
 mod command_line;

@@ -1,7 +1,6 @@
 //! One bank of block RAM: a port that fetches, and a port that reads or writes.
 //!
-//! Each read shows its word in the next cycle, and holds it. Reset leaves the contents alone, and
-//! blocks writes, so that the state in which flip-flops power up cannot damage the program.
+//! Each read shows its word in the next cycle, and holds it. Reset has no effect.
 
 use super::image::file_suffix;
 use crate::cells::Edge;
@@ -57,9 +56,7 @@ impl Logic for Bank {
         if self.read_enable.val() {
             self.read_data.next = word(self.row.val());
         }
-        if let Some(word) = self._words.get_mut(self.row.val().index() % span)
-            && !self.clock.val().rst
-        {
+        if let Some(word) = self._words.get_mut(self.row.val().index() % span) {
             for lane in (0..4).filter(|&lane| self.strobe.val().get_bit(lane)) {
                 let mask = 0xFF << (8 * lane);
                 *word = *word & !mask | self.write_data.val().to_u32() & mask;
@@ -80,7 +77,7 @@ impl Logic for Bank {
 (* no_rw_check, ram_style = "block" *) reg [31:0] words [0:{last}];
 reg [31:0] fetched;
 reg [31:0] loaded;
-wire unused = &{{1'b0, fetch_row[27:{used}], row[27:{used}]}};
+wire unused = &{{1'b0, rst, fetch_row[27:{used}], row[27:{used}]}};
 
 generate
     if (IMAGE != "") begin : preload
@@ -92,10 +89,10 @@ always @(posedge clk) if (fetch_enable) fetched <= words[fetch_row[{top}:0]];
 
 always @(posedge clk) begin
     if (read_enable) loaded <= words[row[{top}:0]];
-    if (strobe[0] && !rst) words[row[{top}:0]][7:0] <= write_data[7:0];
-    if (strobe[1] && !rst) words[row[{top}:0]][15:8] <= write_data[15:8];
-    if (strobe[2] && !rst) words[row[{top}:0]][23:16] <= write_data[23:16];
-    if (strobe[3] && !rst) words[row[{top}:0]][31:24] <= write_data[31:24];
+    if (strobe[0]) words[row[{top}:0]][7:0] <= write_data[7:0];
+    if (strobe[1]) words[row[{top}:0]][15:8] <= write_data[15:8];
+    if (strobe[2]) words[row[{top}:0]][23:16] <= write_data[23:16];
+    if (strobe[3]) words[row[{top}:0]][31:24] <= write_data[31:24];
 end
 
 assign fetch_data = fetched;

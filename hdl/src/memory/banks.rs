@@ -2,16 +2,21 @@
 //!
 //! One port of every bank belongs to the fetch. The other serves whichever of the three remaining
 //! clients addresses that bank; no two may do so at once. Reads take one cycle.
+//!
+//! Reset blocks their writes, so that the state in which flip-flops power up cannot damage the
+//! program. Only a loader writes then.
 
-use super::BANKS;
 use super::bank::Bank;
 use super::storage_port::StorageServer;
+use super::{BANKS, LoadIn};
 use crate::prelude::*;
 
 #[derive(LogicBlock, Default)]
 pub(super) struct Banks {
     pub(super) clock: Signal<In, Domain>,
     pub(super) port: StorageServer,
+    /// One or none.
+    pub(super) load: Vec<LoadIn>,
 
     banks: Vec<Bank>,
     numbers: Vec<Constant<Bits<2>>>,
@@ -22,11 +27,17 @@ pub(super) struct Banks {
     data_bank: Signal<Local, Bits<2>>,
     read_bank: Signal<Local, Bits<2>>,
     write_bank: Signal<Local, Bits<2>>,
+    /// The DMA's write, or the loader's.
+    write_address: Signal<Local, Bits<30>>,
+    write_data: Signal<Local, Bits<32>>,
+    write_strobe: Signal<Local, Bits<4>>,
+    writing: Signal<Local, Bit>,
 }
 
 impl Banks {
-    pub(super) fn new(bytes: usize, image: &str) -> Self {
+    pub(super) fn new(bytes: usize, image: &str, loadable: bool) -> Self {
         Self {
+            load: Vec::from_iter(loadable.then(LoadIn::default)),
             banks: (0..BANKS)
                 .map(|k| Bank::new(k, bytes / 4 / BANKS, image))
                 .collect(),
@@ -42,9 +53,22 @@ impl Logic for Banks {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, fetched_from, loaded_from, read_from);
+        self.writing.next = self.port.write_enable.val() && !self.clock.val().rst;
+        self.write_address.next = self.port.write_address.val();
+        self.write_data.next = self.port.write_data.val();
+        self.write_strobe.next = self.port.write_strobe.val();
+        for k in 0..self.load.len() {
+            if self.load[k].write.val() {
+                self.writing.next = true;
+                self.write_address.next = self.load[k].address.val();
+                self.write_data.next = self.load[k].data.val();
+                self.write_strobe.next = 15.into();
+            }
+        }
+
         self.data_bank.next = self.port.data_address.val().get_bits::<2>(0);
         self.read_bank.next = self.port.read_address.val().get_bits::<2>(0);
-        self.write_bank.next = self.port.write_address.val().get_bits::<2>(0);
+        self.write_bank.next = self.write_address.val().get_bits::<2>(0);
         if self.port.fetch_enable.val() {
             self.fetched_from.d.next = self.port.fetch_address.val().get_bits::<2>(0);
         }
@@ -81,13 +105,16 @@ impl Logic for Banks {
             self.banks[k].row.next = self.port.data_address.val().get_bits::<28>(2);
             self.banks[k].write_data.next = self.port.store_data.val();
             self.banks[k].strobe.next = 0.into();
-            if self.port.write_enable.val() && self.write_bank.val() == self.numbers[k].val() {
-                self.banks[k].row.next = self.port.write_address.val().get_bits::<28>(2);
-                self.banks[k].write_data.next = self.port.write_data.val();
-                self.banks[k].strobe.next = self.port.write_strobe.val();
+            if self.writing.val() && self.write_bank.val() == self.numbers[k].val() {
+                self.banks[k].row.next = self.write_address.val().get_bits::<28>(2);
+                self.banks[k].write_data.next = self.write_data.val();
+                self.banks[k].strobe.next = self.write_strobe.val();
             } else if self.port.read_enable.val() && self.read_bank.val() == self.numbers[k].val() {
                 self.banks[k].row.next = self.port.read_address.val().get_bits::<28>(2);
-            } else if self.port.data_enable.val() && self.data_bank.val() == self.numbers[k].val() {
+            } else if self.port.data_enable.val()
+                && !self.clock.val().rst
+                && self.data_bank.val() == self.numbers[k].val()
+            {
                 self.banks[k].strobe.next = self.port.store_strobe.val();
             }
         }

@@ -12,7 +12,7 @@ mod tile_memory;
 
 pub use host::HOST_RAM_CPP;
 pub use image::{ImageTooLarge, bank_images};
-pub use ports::{ReadClient, ReadServer, WriteClient, WriteServer};
+pub use ports::{LoadIn, ReadClient, ReadServer, WriteClient, WriteServer};
 pub use processor_port::{ProcessorClient, ProcessorServer};
 pub use tile_memory::{Storage, TileMemory};
 

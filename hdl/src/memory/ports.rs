@@ -108,3 +108,14 @@ pub struct WriteServer {
     /// See [`WriteClient::write_error`].
     pub write_error: Signal<Out, Bit>,
 }
+
+/// A loader's way into the RAM, for use while the tile is in reset.
+#[derive(Clone, Debug, Default, LogicInterface)]
+pub struct LoadIn {
+    /// Writes a whole word on this edge.
+    pub write: Signal<In, Bit>,
+    /// It counts words.
+    pub address: Signal<In, Bits<30>>,
+    /// The word.
+    pub data: Signal<In, Bits<32>>,
+}

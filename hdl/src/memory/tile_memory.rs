@@ -4,7 +4,7 @@ use super::arbiter::Arbiter;
 use super::banks::Banks;
 use super::host::HostRam;
 use super::storage_port::StorageClient;
-use super::{ProcessorServer, ReadServer, WriteServer};
+use super::{LoadIn, ProcessorServer, ReadServer, WriteServer};
 use crate::prelude::*;
 use rankwire_protocol::machine::{MAX_MEMORY_SIZE, MEMORY_GRAIN};
 
@@ -18,6 +18,8 @@ pub enum Storage {
         /// The `name` given to [`bank_images`](super::bank_images), as a path from where the tool
         /// runs. It is the default of the Verilog parameter `IMAGE`. Empty means no contents.
         image: String,
+        /// It has a port for a loader.
+        loadable: bool,
     },
     /// In the simulator's memory, of a size chosen at run time: see
     /// [`HOST_RAM_CPP`](super::HOST_RAM_CPP).
@@ -31,6 +33,8 @@ pub struct TileMemory {
     pub clock: Signal<In, Domain>,
     /// With [`Storage::Host`] one port, for what `ram_create` returned. Otherwise none.
     pub handle: Vec<Signal<In, Bits<64>>>,
+    /// One if the storage is loadable. Otherwise none.
+    pub load: Vec<LoadIn>,
     /// To the processor.
     pub processor: ProcessorServer,
     /// To the DMA's sending side.
@@ -48,19 +52,28 @@ impl TileMemory {
     /// Panics if the size of a [`Storage::Block`] is not one that it allows.
     pub fn new(storage: &Storage) -> Self {
         let (block, host) = match storage {
-            &Storage::Block { bytes, ref image } => {
+            &Storage::Block {
+                bytes,
+                ref image,
+                loadable,
+            } => {
                 assert!(
                     (1..=MAX_MEMORY_SIZE as usize).contains(&bytes)
                         && bytes.is_multiple_of(MEMORY_GRAIN as usize),
                     "{bytes} bytes of RAM is not a multiple of 1 KiB up to 256 MiB"
                 );
-                (vec![Banks::new(bytes, image)], Vec::new())
+                (vec![Banks::new(bytes, image, loadable)], Vec::new())
             }
             Storage::Host => (Vec::new(), vec![HostRam::default()]),
         };
         Self {
             clock: Signal::default(),
             handle: host.iter().map(|_| Signal::default()).collect(),
+            load: block
+                .iter()
+                .flat_map(|banks| &banks.load)
+                .map(|_| LoadIn::default())
+                .collect(),
             processor: ProcessorServer::default(),
             reader: ReadServer::default(),
             writer: WriteServer::default(),
@@ -86,6 +99,9 @@ impl Logic for TileMemory {
         for k in 0..self.block.len() {
             self.block[k].clock.next = self.clock.val();
             StorageClient::join(&mut self.arbiter.storage, &mut self.block[k].port);
+        }
+        for k in 0..self.load.len() {
+            LoadIn::link(&mut self.load[k], &mut self.block[0].load[k]);
         }
         for k in 0..self.host.len() {
             self.host[k].clock.next = self.clock.val();

@@ -9,7 +9,7 @@ use super::registers::{ConsoleOut, TileRegisters};
 use crate::cpu::Core;
 use crate::dma::{Dma, DmaConfig};
 use crate::instruments::{Instruments, InstrumentsConfig};
-use crate::memory::{ProcessorClient, ReadClient, Storage, TileMemory, WriteClient};
+use crate::memory::{LoadIn, ProcessorClient, ReadClient, Storage, TileMemory, WriteClient};
 use crate::mpe::ports::MpeClient;
 use crate::mpe::{Mpe, MpeConfig};
 use crate::prelude::*;
@@ -47,6 +47,8 @@ pub struct ProcessorTile {
     pub memory_size: Signal<In, Bits<32>>,
     /// As [`TileMemory::handle`].
     pub handle: Vec<Signal<In, Bits<64>>>,
+    /// As [`TileMemory::load`].
+    pub load: Vec<LoadIn>,
     /// From the network.
     pub link_in: LinkIn,
     /// To the network.
@@ -102,6 +104,7 @@ impl ProcessorTile {
             memory_size: Signal::default(),
             handle: memory.handle.iter().map(|_| Signal::default()).collect(),
             tap: memory.handle.iter().map(|_| CoreTap::default()).collect(),
+            load: memory.load.iter().map(|_| LoadIn::default()).collect(),
             link_in: LinkIn::default(),
             link_out: LinkOut::default(),
             console: ConsoleOut::default(),
@@ -135,6 +138,9 @@ impl Logic for ProcessorTile {
         LinkIn::link(&mut self.link_in, &mut self.mpe.link_in);
         LinkOut::link(&mut self.link_out, &mut self.mpe.link_out);
         ConsoleOut::link(&mut self.console, &mut self.registers.console);
+        for k in 0..self.load.len() {
+            LoadIn::link(&mut self.load[k], &mut self.memory.load[k]);
+        }
         for k in 0..self.handle.len() {
             self.memory.handle[k].next = self.handle[k].val();
             self.tap[k].clock.next = self.clock.val();

@@ -1,6 +1,7 @@
 //! Tests of the blocks, on the Verilog that they emit.
 
 mod backend;
+mod board;
 mod cells;
 mod cpu;
 mod dma;

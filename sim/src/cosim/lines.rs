@@ -11,7 +11,8 @@ use super::{Console, Stream};
 pub const LONGEST_LINE: usize = 64 << 10;
 
 /// One stream of all ranks.
-pub(super) struct Lines {
+#[derive(Debug)]
+pub struct Lines {
     stream: Stream,
     /// For each rank, what it has printed and the console has not yet seen.
     held: Vec<Vec<u8>>,
@@ -20,7 +21,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub(super) fn new(stream: Stream, ranks: usize) -> Self {
+    /// For so many ranks.
+    pub fn new(stream: Stream, ranks: usize) -> Self {
         Self {
             stream,
             held: vec![Vec::new(); ranks],
@@ -28,12 +30,8 @@ impl Lines {
         }
     }
 
-    pub(super) fn push(
-        &mut self,
-        rank: Rank,
-        byte: u8,
-        console: &mut dyn Console,
-    ) -> io::Result<()> {
+    /// Takes the next byte that `rank` has printed.
+    pub fn push(&mut self, rank: Rank, byte: u8, console: &mut dyn Console) -> io::Result<()> {
         let held = &mut self.held[rank.get() as usize];
         // Cut before a character, not within it, as far as the bytes are UTF-8.
         let continues = byte & 0xC0 == 0x80 && held.len() < LONGEST_LINE + 3;
@@ -48,7 +46,7 @@ impl Lines {
     }
 
     /// Ends the line that `rank` has begun, if any.
-    pub(super) fn close(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {
+    pub fn close(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {
         if self.held[rank.get() as usize].is_empty() {
             return Ok(());
         }

@@ -19,7 +19,7 @@ use std::{fmt, io};
 use rankwire_protocol::{Rank, Tag};
 
 pub use self::core::{Core, Hit, OPERANDS, Operand, Spent, Watchpoint};
-pub use lines::LONGEST_LINE;
+pub use lines::{LONGEST_LINE, Lines};
 pub use settings::{Settings, Waves};
 pub use simulation::{GRACE, Simulation};
 pub use taps::{Amount, Link, TAPS_CPP, Traffic};

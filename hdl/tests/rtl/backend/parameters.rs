@@ -50,7 +50,11 @@ fn a_parameter_rises_only_while_its_defaults_agree() {
 #[test]
 fn a_tiles_memory_takes_its_image_as_a_parameter() {
     let image = String::new();
-    let storage = Storage::Block { bytes: 1024, image };
+    let storage = Storage::Block {
+        bytes: 1024,
+        image,
+        loadable: false,
+    };
     let design = design(TileMemory::new(&storage));
     assert!(design.top().text().contains("parameter IMAGE = \"\""));
     assert_clean(TileMemory::new(&storage));

@@ -177,6 +177,7 @@ impl Computer {
             compile(&Storage::Block {
                 bytes: RAM_BYTES as usize,
                 image: IMAGE.into(),
+                loadable: false,
             })
         });
         // Other tests, in any process, leave the files alone until the model has read them.

@@ -16,6 +16,7 @@ fn blocks(bytes: u32, image: &str) -> Storage {
     Storage::Block {
         bytes: bytes as usize,
         image: image.into(),
+        loadable: false,
     }
 }
 

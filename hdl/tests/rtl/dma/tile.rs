@@ -162,7 +162,14 @@ const FORMS: [Option<RmaConfig>; 2] = [None, Some(RmaConfig { regions: 1 })];
 
 fn with_block_ram(rma: Option<RmaConfig>) -> ProcessorTile {
     let (bytes, image) = (RAM_BYTES as usize, String::new());
-    tile(Storage::Block { bytes, image }, rma)
+    tile(
+        Storage::Block {
+            bytes,
+            image,
+            loadable: true,
+        },
+        rma,
+    )
 }
 
 #[test]
