@@ -75,9 +75,10 @@ impl Nextpnr {
             .name
             .trim_start_matches("LFE5U-")
             .replace('F', "k");
-        // `--freq` is for any clock that a kernel makes for itself.
+        // `--freq` is for any clock that a kernel makes for itself. The static placer leaves a third
+        // less wire than the default.
         let arguments = format!(
-            "--{size} --package {} --speed {} --seed {seed} --freq {} \
+            "--{size} --package {} --speed {} --seed {seed} --freq {} --placer static \
              --lpf {CONSTRAINTS} --textcfg {CONFIGURATION}",
             board.package,
             board.speed,

@@ -73,7 +73,10 @@ impl Synthesised {
     /// A file that holds it in Verilog. The models of its cells are among Yosys's own files.
     pub fn verilog(&self, cache: &Cache, mut progress: impl FnMut(Step)) -> Result<PathBuf, Error> {
         let (json, name) = (process::read(&self.json())?, "netlist.v");
-        let script = format!("read_json {NETLIST}\nwrite_verilog -noattr {name}\n");
+        // To a simulator, a vector whose bits feed each other is a loop.
+        let script = format!(
+            "read_json {NETLIST}\nsplitnets\nopt_clean -purge\nwrite_verilog -noattr {name}\n"
+        );
         let files = vec![(NETLIST, &*json)];
         Ok(run(files, &script, name, &CONVERSION, cache, &mut progress)?.join(name))
     }

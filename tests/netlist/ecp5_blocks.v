@@ -62,7 +62,7 @@ integer i;
 initial begin
     contents = CONTENTS;
     for (i = 0; i < 2048; i = i + 1) bytes[i] = contents[20 * (i / 2) + 9 * (i % 2) +: 9];
-    if (REGMODE_A != "NOREG" || REGMODE_B != "NOREG" || RESETMODE != "SYNC" || CLKAMUX != "CLKA"
+    if (REGMODE_A != "NOREG" || REGMODE_B != "NOREG" || CLKAMUX != "CLKA"
         || CLKBMUX != "CLKB" || (DATA_WIDTH_A == 36) != (DATA_WIDTH_B == 36)
         || WRITEMODE_A == "WRITETHROUGH" || WRITEMODE_B == "WRITETHROUGH")
         $fatal(1, "this mode of DP16KD has no model");
@@ -79,18 +79,21 @@ function [35:0] fetch(input integer width, input [13:0] address);
 endfunction
 
 task store(input integer width, input [13:0] address, input [35:0] data);
-    integer k;
-    if (width >= 18) begin
-        for (k = 0; k < width / 9; k = k + 1)
-            if (address[k]) bytes[(address[13:3] & -(width / 9)) + k] <= data[9 * k +: 9];
-    end else if (width == 9) begin
-        bytes[address[13:3]] <= data[8:0];
-    end else begin
-        for (k = 0; k < width; k = k + 1) bytes[address[13:3]][(address[2:0] & -width) + k] <= data[k];
+    reg [10:0] first;
+    reg [8:0] mask;
+    begin
+        first = address[13:3] & -(width < 9 ? 1 : width / 9);
+        mask = ~(-1 << width) << (address[2:0] & -width);
+        if (width < 9) bytes[first] <= bytes[first] & ~mask | data << (address[2:0] & -width) & mask;
+        if (width == 9 || (width >= 18 && address[0])) bytes[first] <= data[8:0];
+        if (width >= 18 && address[1]) bytes[first + 1] <= data[17:9];
+        if (width == 36 && address[2]) bytes[first + 2] <= data[26:18];
+        if (width == 36 && address[3]) bytes[first + 3] <= data[35:27];
     end
 endtask
 
 always @(posedge CLKA) begin
+    if ((RSTA || RSTB) && RESETMODE == "ASYNC") $fatal(1, "an asynchronous reset of DP16KD has no model");
     if (CEA && WEA && !RSTA) store(DATA_WIDTH_A, address_a, {in_b, in_a});
     if (RSTA) out_a <= 0;
     else if (CEA && (!WEA || WRITEMODE_A == "READBEFOREWRITE")) out_a <= fetch(DATA_WIDTH_A, address_a);

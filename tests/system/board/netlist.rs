@@ -46,7 +46,9 @@ fn netlist(plan: Plan, cache: &Cache) -> Library {
         .source("logic.v", logic + &models("ccu2c_sim.vh"))
         .source("blocks.v", include_str!("../../netlist/ecp5_blocks.v"))
         .source("netlist.v", netlist);
-    build.compile(cache).unwrap()
+    build
+        .compile(cache)
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 #[test]
