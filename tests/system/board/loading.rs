@@ -113,7 +113,8 @@ fn each_rank_gets_its_own_program_whole_through_a_noisy_line() {
 fn a_load_that_breaks_off_leaves_the_system_halted_until_the_next() {
     let project = project(PROCESSORS);
     let mut bench = Bench::of(&project);
-    let noise = |place: usize, byte: u8| Some(byte ^ u8::from(place > 3000 && place % 401 == 0));
+    let noise =
+        |place: usize, byte: u8| Some(byte ^ u8::from(place > 3000 && place.is_multiple_of(401)));
     let broken = bench.load_through(&project, &["echo", "it"], noise);
     broken.ends(1, &["broke off", "load again"]);
     assert_eq!(bench.leds(), 0);
