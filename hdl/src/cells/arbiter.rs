@@ -70,10 +70,12 @@ impl Logic for Arbiter {
         );
         if self.serve.val() && self.granted.val() {
             self.previous.d.next = self.grant.val();
-            self.allowed.d.next = self.grant.val();
         }
-        if self.serve.val() && self.finish.val() {
-            self.allowed.d.next = self.all.val();
+        if self.serve.val() && (self.granted.val() || self.finish.val()) {
+            self.allowed.d.next = self.grant.val();
+            if self.finish.val() {
+                self.allowed.d.next = self.all.val();
+            }
         }
     }
 }
