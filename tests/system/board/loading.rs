@@ -131,7 +131,7 @@ fn programs_for_other_hardware_are_refused_and_do_no_harm() {
         bench.load(&project, &[]).ends(2, &["another system"]);
         assert!([RUNNING, FINISHED].contains(&bench.leds()));
     }
-    bench.model.reset();
+    bench.reset();
     assert!(bench.run(2_000_000).1.contains("rank 1 ends\r\n"));
 }
 

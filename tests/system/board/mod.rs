@@ -91,6 +91,13 @@ impl Bench {
         }
     }
 
+    /// The reset button, which cuts short any byte that the board is sending.
+    fn reset(&mut self) {
+        self.model.reset();
+        self.receiving = None;
+        self.received.clear();
+    }
+
     /// Queues a byte for the board. Its bits are `percent` of their proper length.
     fn send(&mut self, byte: u8, percent: u64) {
         let bits = 1 << 9 | u32::from(byte) << 1;

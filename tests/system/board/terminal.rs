@@ -22,7 +22,7 @@ fn ranks_that_print_at_once_come_out_in_whole_lines_again_after_each_reset() {
     let turns = lines.windows(2).filter(|two| two[0][..6] != two[1][..6]);
     assert!(turns.count() > 100, "{text}");
 
-    bench.model.reset();
+    bench.reset();
     assert_eq!(bench.run(2_000_000), (cycles, text));
 }
 
