@@ -19,7 +19,7 @@ use rankwire_protocol::packet::Body;
 
 use super::time::Clock;
 use super::{Outcome, rng_of};
-use crate::monitor::{Monitor, Rule};
+use crate::monitor::{Breach, Fault, Monitor, Rule};
 use crate::verilated::{Halt, Library, Model};
 pub use cases::Case;
 pub use ports::ports;
@@ -77,6 +77,17 @@ struct Context {
 impl Context {
     fn send(&mut self, source: Rank, lane: u8, body: Body, payload: &[u8]) {
         self.wire.send(source, lane, body, payload, &mut self.rng);
+    }
+
+    /// Puts a fault that no word shows at the port that its rule concerns.
+    fn place(&self, Fault { rule, what }: Fault) -> Box<Breach> {
+        Box::new(Breach {
+            rule,
+            cycle: self.clock.cycle,
+            port: ports::concerning(rule).into(),
+            what,
+            packet: None,
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The ports of `rankwire generate --block mpe`.
 
 use crate::conform::streams::Ports;
+use crate::monitor::Rule;
 use crate::verilated::{Direction, Model, PortInfo};
 
 /// A stream's stem, its direction, and its signals beside the handshake with their widths.
@@ -156,4 +157,21 @@ pub fn ports() -> Vec<PortInfo> {
         plain(&OUTPUTS, Output),
     ]
     .concat()
+}
+
+/// The name of the port that a rule concerns.
+pub(super) fn concerning(rule: Rule) -> &'static str {
+    match rule {
+        Rule::TakesRequests => REQUESTS_IN.0,
+        Rule::TakesReplies => REPLIES_IN.0,
+        Rule::OfferOrder | Rule::Resuming | Rule::Restarting => REQUESTS_OUT.0,
+        Rule::OneAnswer | Rule::Retrying | Rule::ResumeAnswer | Rule::Granting => REPLIES_OUT.0,
+        Rule::SendLanes => SEND_DATA.0,
+        Rule::SendStatus | Rule::Managed => SEND_STATUS.0,
+        Rule::Matching => ENVELOPE.0,
+        Rule::Envelopes | Rule::Spilling => RECEIVE_COMMAND.0,
+        Rule::Delivery => RECEIVE_DATA.0,
+        Rule::Rest => "at_rest",
+        _ => "the flags",
+    }
 }

@@ -1,0 +1,45 @@
+//! A stream out of the engine, whose every word the monitor sees.
+
+use super::Checked;
+use crate::conform::mpe::Context;
+use crate::conform::streams::{Offered, Sink};
+use crate::monitor::{Breach, Fault, PortId, Rule, Sample, Word};
+use crate::verilated::Model;
+
+pub(super) struct Watched<const N: usize> {
+    pub(super) sink: Sink<N>,
+    pub(super) id: PortId,
+    pub(super) word: fn([u32; N]) -> Word,
+}
+
+impl<const N: usize> Watched<N> {
+    pub(super) fn sample(
+        &mut self,
+        model: &Model,
+        cx: &mut Context,
+    ) -> Checked<Option<Offered<N>>> {
+        let waited = self.sink.waiting;
+        let offered = self.sink.sample(model, [0; N], &mut cx.rng);
+        if waited || offered.is_some() {
+            let (value, ready) = offered.map_or(([0; N], false), |it| (it.value, it.taken));
+            let sample = Sample {
+                cycle: cx.clock.cycle,
+                valid: offered.is_some(),
+                ready,
+                word: (self.word)(value),
+            };
+            cx.monitor.sample(self.id, &sample)?;
+            if !waited && !ready {
+                cx.monitor.coverage.note(Rule::ValidFirst);
+            }
+        }
+        Ok(offered)
+    }
+
+    pub(super) fn blame(&self, value: [u32; N], cx: &Context) -> impl Fn(Fault) -> Box<Breach> {
+        move |fault| {
+            cx.monitor
+                .locate(fault, self.id, cx.clock.cycle, Some((self.word)(value)))
+        }
+    }
+}
