@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::{one_in, pick};
+use crate::monitor::{Breach, Monitor, PortId, Rule, Sample, Word};
 use crate::verilated::{Model, Port};
 
 /// How a stream is held up: after one word in `odds`, for up to `longest` cycles.
@@ -111,6 +112,27 @@ pub(super) struct Offered<const N: usize> {
     /// It was not offered at the edge before.
     pub(super) fresh: bool,
     pub(super) taken: bool,
+}
+
+/// Shows the monitor one edge of a [`Sink`]. `word` is the offer's value, as the monitor reads it.
+pub(super) fn report<const N: usize>(
+    monitor: &mut Monitor,
+    id: PortId,
+    cycle: u64,
+    offered: Option<Offered<N>>,
+    word: Word,
+) -> Result<(), Box<Breach>> {
+    let sample = Sample {
+        cycle,
+        valid: offered.is_some(),
+        ready: offered.is_some_and(|it| it.taken),
+        word,
+    };
+    monitor.sample(id, &sample)?;
+    if offered.is_some_and(|it| it.fresh && !it.taken) {
+        monitor.coverage.note(Rule::ValidFirst);
+    }
+    Ok(())
 }
 
 /// A stream out of the model. A stall ends only once a word has waited, as a sink's may.

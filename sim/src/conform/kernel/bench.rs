@@ -5,9 +5,9 @@ use rankwire_protocol::MAX_MESSAGE_BYTES;
 
 use super::inputs::{Feed, MEMBERS, RECEIVE_MEMBERS};
 use super::{Members, Wiring};
-use crate::conform::streams::{Offered, Pace, Ports, Sink, Source};
+use crate::conform::streams::{Offered, Pace, Ports, Sink, Source, report};
 use crate::conform::{Failure, Outcome};
-use crate::monitor::{BOUNDED_CYCLES, Breach, Fault, Monitor, PortId, Rule, Sample, Word};
+use crate::monitor::{BOUNDED_CYCLES, Breach, Fault, Monitor, PortId, Rule, Word};
 use crate::verilated::{Halt, Model, Port};
 
 const OUTPUT_MEMBERS: [&str; 6] = ["tdata", "tkeep", "tlast", "length", "tag", "destination"];
@@ -86,20 +86,9 @@ impl<const N: usize> Outlet<N> {
         cycle: u64,
         monitor: &mut Monitor,
     ) -> Result<(), Box<Breach>> {
-        let ready = offered.is_some_and(|it| it.taken);
-        monitor.sample(
-            self.id,
-            &Sample {
-                cycle,
-                valid: offered.is_some(),
-                ready,
-                word,
-            },
-        )?;
-        if ready {
+        report(monitor, self.id, cycle, offered, word)?;
+        if offered.is_some_and(|it| it.taken) {
             self.passed.push(word);
-        } else if offered.is_some_and(|it| it.fresh) {
-            monitor.coverage.note(Rule::ValidFirst);
         }
         Ok(())
     }

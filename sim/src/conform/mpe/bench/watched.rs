@@ -2,8 +2,8 @@
 
 use super::Checked;
 use crate::conform::mpe::Context;
-use crate::conform::streams::{Offered, Sink};
-use crate::monitor::{Breach, Fault, PortId, Rule, Sample, Word};
+use crate::conform::streams::{Offered, Sink, report};
+use crate::monitor::{Breach, Fault, PortId, Word};
 use crate::verilated::Model;
 
 pub(super) struct Watched<const N: usize> {
@@ -21,17 +21,8 @@ impl<const N: usize> Watched<N> {
         let waited = self.sink.waiting;
         let offered = self.sink.sample(model, [0; N], &mut cx.rng);
         if waited || offered.is_some() {
-            let (value, ready) = offered.map_or(([0; N], false), |it| (it.value, it.taken));
-            let sample = Sample {
-                cycle: cx.clock.cycle,
-                valid: offered.is_some(),
-                ready,
-                word: (self.word)(value),
-            };
-            cx.monitor.sample(self.id, &sample)?;
-            if !waited && !ready {
-                cx.monitor.coverage.note(Rule::ValidFirst);
-            }
+            let word = (self.word)(offered.map_or([0; N], |it| it.value));
+            report(&mut cx.monitor, self.id, cx.clock.cycle, offered, word)?;
         }
         Ok(offered)
     }
