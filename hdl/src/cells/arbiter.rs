@@ -71,6 +71,8 @@ impl Logic for Arbiter {
         if self.serve.val() && self.granted.val() {
             self.previous.d.next = self.grant.val();
         }
+        // One enable for `allowed`, with the choice inside it: two `if`s in a row would do the same
+        // by a longer path, and the router's clock has little to spare.
         if self.serve.val() && (self.granted.val() || self.finish.val()) {
             self.allowed.d.next = self.grant.val();
             if self.finish.val() {
