@@ -1,7 +1,6 @@
 /* MPI for rankwire's processors: a C face on the Rust firmware library.
  *
- * Every call that is declared here works, and any other is absent. The manual's page mpi.md says
- * where they differ from the standard.
+ * rankwire cannot build a program in C yet, so none of these calls has been tested from C.
  */
 #ifndef RANKWIRE_MPI_H
 #define RANKWIRE_MPI_H
