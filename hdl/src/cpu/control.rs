@@ -15,6 +15,7 @@ pub(super) struct Control {
     pub(super) decode_pc: Signal<In, Bits<32>>,
 
     pub(super) kind: Signal<In, Kind>,
+    pub(super) illegal: Signal<In, Bit>,
     pub(super) decoded_cause: Signal<In, Exception>,
     pub(super) needs_check: Signal<In, Bit>,
     /// Where it jumps, loads or stores, or the new `sp`.
@@ -37,6 +38,7 @@ pub(super) struct Control {
     pub(super) go: Signal<Out, Bit>,
     pub(super) commit: Signal<Out, Bit>,
     pub(super) jump: Signal<Out, Bit>,
+    pub(super) mret: Signal<Out, Bit>,
     /// The execute stage takes its next instruction, or a stack check if `insert_check`.
     pub(super) advance: Signal<Out, Bit>,
     pub(super) insert_check: Signal<Out, Bit>,
@@ -98,7 +100,8 @@ impl Logic for Control {
         self.jumping.next = self.acting.val()
             && (self.kind.val() == Kind::Jump
                 || (self.kind.val() == Kind::Branch && self.condition.val()));
-        self.returning.next = self.acting.val() && self.kind.val() == Kind::Return;
+        self.returning.next =
+            self.acting.val() && self.kind.val() == Kind::Return && !self.illegal.val();
         self.sleeping.next = self.acting.val() && self.kind.val() == Kind::Wait && !self.wake.val();
         self.checking.next = self.occupied.q.val() && self.needs_check.val();
         self.stalling.next = (self.occupied.q.val() && self.waiting.q.val())
@@ -107,6 +110,7 @@ impl Logic for Control {
             || (self.acting.val() && self.kind.val() == Kind::Divide && !self.divided.val());
         self.trapping.next = (self.occupied.q.val() && self.interrupted.val())
             || (self.acting.val() && (self.kind.val() == Kind::Trap || self.stack_overflow.val()))
+            || (self.acting.val() && self.illegal.val())
             || self.access_fault.val()
             || (self.jumping.val() && self.address.val().get_bit(1));
 
@@ -144,9 +148,12 @@ impl Logic for Control {
         }
         if self.interrupted.val() {
             self.cause.d.next = Exception::Interrupt;
+        } else if self.illegal.val() {
+            self.cause.d.next = Exception::Illegal;
         }
         self.value.d.next = self.address.val();
         if self.interrupted.val()
+            || self.illegal.val()
             || (self.kind.val() == Kind::Trap && self.decoded_cause.val() != Exception::FetchFault)
         {
             self.value.d.next = 0.into();
@@ -158,6 +165,7 @@ impl Logic for Control {
         self.go.next = self.acting.val();
         self.commit.next = self.acting.val() && !self.stalling.val() && !self.trapping.val();
         self.jump.next = self.jumping.val();
+        self.mret.next = self.returning.val();
         self.advance.next = !self.stalling.val();
         self.insert_check.next = self.checking.val();
         self.hold_fetch.next =

@@ -14,13 +14,11 @@ pub(super) struct CsrFile {
     pub(super) irq: Signal<In, Bit>,
     pub(super) retired: Signal<In, Bit>,
 
-    /// The instruction being decoded, taken on `advance`.
-    pub(super) instruction: Signal<In, Bits<32>>,
-    pub(super) advance: Signal<In, Bit>,
+    /// The execute stage's instruction has this CSR number, and this in `rs1`.
+    pub(super) number: Signal<In, Bits<12>>,
+    pub(super) literal: Signal<In, Bits<5>>,
+    /// If it is a CSR instruction, it is a legal one. If not, it writes nothing.
     pub(super) allowed: Signal<Out, Bit>,
-    /// It names `instret`, so it must let its predecessor retire first.
-    pub(super) names_instret: Signal<Out, Bit>,
-
     pub(super) execute: Signal<In, Bit>,
     pub(super) funct3: Signal<In, Bits<3>>,
     pub(super) a: Signal<In, Bits<32>>,
@@ -45,9 +43,6 @@ pub(super) struct CsrFile {
 
     decoder: CsrDecoder,
     causes: CauseTable,
-    selected: Reg<Csr>,
-    writes: Reg<Bit>,
-    literal: Reg<Bits<5>>,
 
     status_mie: Reg<Bit>,
     status_mpie: Reg<Bit>,
@@ -65,6 +60,7 @@ pub(super) struct CsrFile {
     uncounted: Reg<Bit>,
     preempting: Reg<Bit>,
 
+    writes: Signal<Local, Bit>,
     old: Signal<Local, Bits<32>>,
     operand: Signal<Local, Bits<32>>,
     written: Signal<Local, Bits<32>>,
@@ -80,9 +76,6 @@ impl Logic for CsrFile {
         dff_setup!(
             self,
             clock,
-            selected,
-            writes,
-            literal,
             status_mie,
             status_mpie,
             meie,
@@ -98,19 +91,14 @@ impl Logic for CsrFile {
             uncounted,
             preempting
         );
-        self.decoder.instruction.next = self.instruction.val();
-        self.causes.exception.next = self.trap_cause.val();
+        self.writes.next = !self.funct3.val().get_bit(1) || self.literal.val().any();
+        self.decoder.number.next = self.number.val();
+        self.decoder.modifies.next = self.writes.val();
         self.allowed.next = self.decoder.allowed.val();
-        self.names_instret.next =
-            self.decoder.csr.val() == Csr::Instret || self.decoder.csr.val() == Csr::InstretHigh;
-        if self.advance.val() {
-            self.selected.d.next = self.decoder.csr.val();
-            self.writes.d.next = self.decoder.writes.val();
-            self.literal.d.next = self.instruction.val().get_bits::<5>(15);
-        }
+        self.causes.exception.next = self.trap_cause.val();
 
         self.old.next = 0.into();
-        match self.selected.q.val() {
+        match self.decoder.csr.val() {
             Csr::Status => {
                 // MPP is always machine mode.
                 self.old.next = bits::<32>(0x1800).replace_bit(3, self.status_mie.q.val());
@@ -139,7 +127,7 @@ impl Logic for CsrFile {
 
         self.operand.next = self.a.val();
         if self.funct3.val().get_bit(2) {
-            self.operand.next = bit_cast::<32, 5>(self.literal.q.val());
+            self.operand.next = bit_cast::<32, 5>(self.literal.val());
         }
         if !self.funct3.val().get_bit(1) {
             self.written.next = self.operand.val();
@@ -159,8 +147,9 @@ impl Logic for CsrFile {
 
         self.next_mie.next = self.status_mie.q.val();
         self.next_meie.next = self.meie.q.val();
-        if self.execute.val() && self.writes.q.val() {
-            match self.selected.q.val() {
+        // One that does not exist selects no register, so only those that are read-only need a guard.
+        if self.execute.val() && self.writes.val() && !self.number.val().get_bits::<2>(10).all() {
+            match self.decoder.csr.val() {
                 Csr::Status => {
                     self.next_mie.next = self.written.val().get_bit(3);
                     self.status_mpie.d.next = self.written.val().get_bit(7);

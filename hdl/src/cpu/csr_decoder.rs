@@ -26,13 +26,12 @@ pub(super) enum Csr {
 
 #[derive(LogicBlock)]
 pub(super) struct CsrDecoder {
-    pub(super) instruction: Signal<In, Bits<32>>,
+    pub(super) number: Signal<In, Bits<12>>,
+    /// The instruction writes.
+    pub(super) modifies: Signal<In, Bit>,
     pub(super) csr: Signal<Out, Csr>,
-    pub(super) writes: Signal<Out, Bit>,
     pub(super) allowed: Signal<Out, Bit>,
-    number: Signal<Local, Bits<12>>,
     exists: Signal<Local, Bit>,
-    modifies: Signal<Local, Bit>,
     stack_limit: Constant<Bits<12>>,
     code_limit: Constant<Bits<12>>,
 }
@@ -40,9 +39,7 @@ pub(super) struct CsrDecoder {
 impl Default for CsrDecoder {
     fn default() -> Self {
         Self {
-            instruction: Signal::default(),
             csr: Signal::default(),
-            writes: Signal::default(),
             allowed: Signal::default(),
             number: Signal::default(),
             exists: Signal::default(),
@@ -58,7 +55,6 @@ impl Logic for CsrDecoder {
 
     #[hdl_gen]
     fn update(&mut self) {
-        self.number.next = self.instruction.val().get_bits::<12>(20);
         self.exists.next = true;
         self.csr.next = Csr::Zero;
         match self.number.val().index() {
@@ -97,9 +93,6 @@ impl Logic for CsrDecoder {
                 }
             }
         }
-        self.modifies.next =
-            !self.instruction.val().get_bit(13) || self.instruction.val().get_bits::<5>(15).any();
-        self.writes.next = self.modifies.val();
         self.allowed.next = self.exists.val()
             && !(self.modifies.val() && self.number.val().get_bits::<2>(10).all());
     }

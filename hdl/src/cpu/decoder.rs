@@ -1,10 +1,12 @@
 //! Decodes the fetched instruction, and holds the result for the execute stage.
 //!
 //! The outputs named `next_` describe the instruction being decoded, within the cycle. The others
-//! are registers, which take that instruction on `advance`.
+//! are registers, which take that instruction on `advance`. Little of the cycle is left when the
+//! instruction comes, so no register depends on many of its bits: see [`Legality`].
 
 use super::cause::Exception;
 use super::immediate::{Immediate, Opcode};
+use super::legality::{Doubt, Legality};
 use crate::prelude::*;
 
 /// The work that an instruction asks for.
@@ -34,7 +36,7 @@ pub(super) struct Decoder {
     pub(super) instruction: Signal<In, Bits<32>>,
     /// The instruction came from outside the RAM, so its bits mean nothing.
     pub(super) outside: Signal<In, Bit>,
-    /// If it is a CSR instruction, it is a legal one.
+    /// If the execute stage has a CSR instruction, it is a legal one.
     pub(super) csr_allowed: Signal<In, Bit>,
     pub(super) advance: Signal<In, Bit>,
     /// On `advance`, take a stack check and not the instruction.
@@ -46,7 +48,12 @@ pub(super) struct Decoder {
     pub(super) next_reads_b: Signal<Out, Bit>,
 
     pub(super) kind: Signal<Out, Kind>,
+    /// It must trap, whatever its kind. This comes late in the cycle, and never with the kind of a
+    /// load, a store, a jump or a branch.
+    pub(super) illegal: Signal<Out, Bit>,
     pub(super) cause: Signal<Out, Exception>,
+    /// The field `rs1`.
+    pub(super) source: Signal<Out, Bits<5>>,
     pub(super) funct3: Signal<Out, Bits<3>>,
     pub(super) immediate: Signal<Out, Bits<32>>,
     /// The register written, or zero.
@@ -59,18 +66,22 @@ pub(super) struct Decoder {
     pub(super) needs_check: Signal<Out, Bit>,
 
     fields: Immediate,
+    legality: Legality,
     opcode: Signal<Local, Opcode>,
     function: Signal<Local, Bits<3>>,
-    funct7: Signal<Local, Bits<7>>,
     rd: Signal<Local, Bits<5>>,
     decoded: Signal<Local, Kind>,
+    known: Signal<Local, Bit>,
+    doubt: Signal<Local, Doubt>,
     raised: Signal<Local, Exception>,
     has_result: Signal<Local, Bit>,
     is_addi: Signal<Local, Bit>,
 
     held_kind: Reg<Kind>,
-    /// Kept apart from the kind, as it is the last thing that decoding learns.
-    held_csr_allowed: Reg<Bit>,
+    /// Its opcode and `funct3` exist.
+    held_known: Reg<Bit>,
+    held_doubt: Reg<Doubt>,
+    held_source: Reg<Bits<5>>,
     held_cause: Reg<Exception>,
     held_funct3: Reg<Bits<3>>,
     held_immediate: Reg<Bits<32>>,
@@ -90,7 +101,9 @@ impl Logic for Decoder {
             self,
             clock,
             held_kind,
-            held_csr_allowed,
+            held_known,
+            held_doubt,
+            held_source,
             held_cause,
             held_funct3,
             held_immediate,
@@ -102,78 +115,69 @@ impl Logic for Decoder {
         self.fields.instruction.next = self.instruction.val();
         self.opcode.next = self.fields.opcode.val();
         self.function.next = self.instruction.val().get_bits::<3>(12);
-        self.funct7.next = self.instruction.val().get_bits::<7>(25);
         self.rd.next = self.instruction.val().get_bits::<5>(7);
 
-        self.decoded.next = Kind::Trap;
-        self.raised.next = Exception::Illegal;
+        self.decoded.next = Kind::Compute;
+        self.known.next = true;
+        self.doubt.next = Doubt::None;
         match self.opcode.val() {
-            Opcode::Lui => self.decoded.next = Kind::Compute,
-            Opcode::Auipc => self.decoded.next = Kind::Compute,
+            Opcode::Lui => {}
+            Opcode::Auipc => {}
             Opcode::Jal => self.decoded.next = Kind::Jump,
             Opcode::Jalr => {
-                if self.function.val() == 0 {
-                    self.decoded.next = Kind::Jump;
-                }
+                self.decoded.next = Kind::Jump;
+                self.known.next = self.function.val() == 0;
             }
             Opcode::Branch => {
-                if self.function.val() != 2 && self.function.val() != 3 {
-                    self.decoded.next = Kind::Branch;
-                }
+                self.decoded.next = Kind::Branch;
+                self.known.next = self.function.val() != 2 && self.function.val() != 3;
             }
             Opcode::Load => {
-                if self.function.val() != 3 && (self.function.val() & 6) != 6 {
-                    self.decoded.next = Kind::Load;
-                }
+                self.decoded.next = Kind::Load;
+                self.known.next = self.function.val() != 3 && (self.function.val() & 6) != 6;
             }
             Opcode::Store => {
-                if self.function.val() != 3 && !self.function.val().get_bit(2) {
-                    self.decoded.next = Kind::Store;
-                }
+                self.decoded.next = Kind::Store;
+                self.known.next = self.function.val() != 3 && !self.function.val().get_bit(2);
             }
             Opcode::OpImm => {
-                // Only the shifts constrain funct7.
-                if (self.function.val() & 3) != 1
-                    || self.funct7.val() == 0
-                    || (self.funct7.val() == 0x20 && self.function.val() == 5)
-                {
-                    self.decoded.next = Kind::Compute;
+                if (self.function.val() & 3) == 1 {
+                    self.doubt.next = Doubt::Shift;
                 }
             }
             Opcode::Op => {
-                if self.funct7.val() == 0
-                    || (self.funct7.val() == 0x20
-                        && (self.function.val() == 0 || self.function.val() == 5))
-                {
-                    self.decoded.next = Kind::Compute;
-                } else if self.funct7.val() == 1 && self.function.val().get_bit(2) {
+                self.doubt.next = Doubt::Operation;
+                if self.instruction.val().get_bit(25) && self.function.val().get_bit(2) {
                     self.decoded.next = Kind::Divide;
-                } else if self.funct7.val() == 1 {
+                } else if self.instruction.val().get_bit(25) {
                     self.decoded.next = Kind::Multiply;
                 }
             }
             Opcode::MiscMem => {
                 // Accesses are in order already. `fence.i` fetches its successor again.
-                if self.function.val() == 0 {
-                    self.decoded.next = Kind::Compute;
-                } else if self.function.val() == 1 {
+                self.known.next = (self.function.val() & 6) == 0;
+                if self.function.val().get_bit(0) {
                     self.decoded.next = Kind::Jump;
                 }
             }
             Opcode::System => {
+                self.doubt.next = Doubt::System;
                 if (self.function.val() & 3) != 0 {
                     self.decoded.next = Kind::Csr;
-                } else if self.instruction.val().get_bits::<13>(7) == 0 {
-                    match self.instruction.val().get_bits::<12>(20).index() {
-                        0x000 => self.raised.next = Exception::EnvironmentCall,
-                        0x001 => self.raised.next = Exception::Breakpoint,
-                        0x105 => self.decoded.next = Kind::Wait,
-                        0x302 => self.decoded.next = Kind::Return,
-                        _ => {}
-                    }
+                    self.doubt.next = Doubt::Csr;
+                } else if self.instruction.val().get_bit(21) {
+                    self.decoded.next = Kind::Return;
+                } else if self.instruction.val().get_bit(22) {
+                    self.decoded.next = Kind::Wait;
+                } else {
+                    self.decoded.next = Kind::Trap;
                 }
             }
-            _ => {}
+            _ => self.known.next = false,
+        }
+        self.raised.next = Exception::EnvironmentCall;
+        if self.instruction.val().get_bit(20) {
+            self.raised.next = Exception::Breakpoint;
         }
 
         self.next_opcode.next = self.opcode.val();
@@ -193,7 +197,10 @@ impl Logic for Decoder {
 
         if self.advance.val() {
             self.held_kind.d.next = self.decoded.val();
-            self.held_csr_allowed.d.next = self.csr_allowed.val();
+            self.held_known.d.next =
+                self.known.val() && self.instruction.val().get_bits::<2>(0).all();
+            self.held_doubt.d.next = self.doubt.val();
+            self.held_source.d.next = self.instruction.val().get_bits::<5>(15);
             self.held_cause.d.next = self.raised.val();
             self.held_funct3.d.next = self.function.val();
             self.held_immediate.d.next = self.fields.value.val();
@@ -213,6 +220,8 @@ impl Logic for Decoder {
                 if self.insert_check.val() {
                     self.held_kind.d.next = Kind::StackCheck;
                 }
+                self.held_known.d.next = true;
+                self.held_doubt.d.next = Doubt::None;
                 self.held_cause.d.next = Exception::FetchFault;
                 self.held_immediate.d.next = 0.into();
                 self.held_destination.d.next = 0.into();
@@ -223,10 +232,19 @@ impl Logic for Decoder {
         }
 
         self.kind.next = self.held_kind.q.val();
-        if self.held_kind.q.val() == Kind::Csr && !self.held_csr_allowed.q.val() {
-            self.kind.next = Kind::Trap;
-        }
         self.cause.next = self.held_cause.q.val();
+        if !self.held_known.q.val() {
+            self.kind.next = Kind::Trap;
+            self.cause.next = Exception::Illegal;
+        }
+        self.legality.doubt.next = self.held_doubt.q.val();
+        self.legality.upper.next = self.held_immediate.q.val().get_bits::<12>(0);
+        self.legality.funct3.next = self.held_funct3.q.val();
+        self.legality.no_registers.next =
+            self.held_source.q.val() == 0 && self.held_destination.q.val() == 0;
+        self.legality.csr_allowed.next = self.csr_allowed.val();
+        self.illegal.next = self.legality.illegal.val();
+        self.source.next = self.held_source.q.val();
         self.funct3.next = self.held_funct3.q.val();
         self.immediate.next = self.held_immediate.q.val();
         self.destination.next = self.held_destination.q.val();

@@ -36,18 +36,19 @@ impl Logic for Immediate {
 
     #[hdl_gen]
     fn update(&mut self) {
-        match self.instruction.val().get_bits::<7>(0).index() {
-            0b000_0011 => self.opcode.next = Opcode::Load,
-            0b000_1111 => self.opcode.next = Opcode::MiscMem,
-            0b001_0011 => self.opcode.next = Opcode::OpImm,
-            0b001_0111 => self.opcode.next = Opcode::Auipc,
-            0b010_0011 => self.opcode.next = Opcode::Store,
-            0b011_0011 => self.opcode.next = Opcode::Op,
-            0b011_0111 => self.opcode.next = Opcode::Lui,
-            0b110_0011 => self.opcode.next = Opcode::Branch,
-            0b110_0111 => self.opcode.next = Opcode::Jalr,
-            0b110_1111 => self.opcode.next = Opcode::Jal,
-            0b111_0011 => self.opcode.next = Opcode::System,
+        // The two lowest bits are the same in all of them, and the decoder checks those apart.
+        match self.instruction.val().get_bits::<5>(2).index() {
+            0b0_0000 => self.opcode.next = Opcode::Load,
+            0b0_0011 => self.opcode.next = Opcode::MiscMem,
+            0b0_0100 => self.opcode.next = Opcode::OpImm,
+            0b0_0101 => self.opcode.next = Opcode::Auipc,
+            0b0_1000 => self.opcode.next = Opcode::Store,
+            0b0_1100 => self.opcode.next = Opcode::Op,
+            0b0_1101 => self.opcode.next = Opcode::Lui,
+            0b1_1000 => self.opcode.next = Opcode::Branch,
+            0b1_1001 => self.opcode.next = Opcode::Jalr,
+            0b1_1011 => self.opcode.next = Opcode::Jal,
+            0b1_1100 => self.opcode.next = Opcode::System,
             _ => self.opcode.next = Opcode::Unknown,
         }
 

@@ -11,6 +11,7 @@ mod divider;
 mod fetch;
 mod guard;
 mod immediate;
+mod legality;
 mod multiplier;
 mod operand;
 mod pipeline;

@@ -104,8 +104,6 @@ impl Logic for Core {
         self.access.instruction.next = self.ram.fetch_data.val();
         self.access.next_immediate.next = self.decoder.next_immediate.val();
         self.access.advance.next = self.control.advance.val();
-        self.csrs.instruction.next = self.ram.fetch_data.val();
-        self.csrs.advance.next = self.control.advance.val();
 
         self.kind.next = self.decoder.kind.val();
         self.operands[0].source.next = self.ram.fetch_data.val().get_bits::<5>(15);
@@ -128,11 +126,13 @@ impl Logic for Core {
             self.operands[k].retire_value.next = self.retire.value.val();
         }
         self.control.decode_pc.next = self.fetch.pc.val();
+        // A reader of `instret` lets its predecessor retire. Two bits of its number are enough.
         self.control.will_wait.next = self.operands[0].will_wait.val()
             || self.operands[1].will_wait.val()
             || (!self.fetch.outside.val()
                 && self.decoder.next_opcode.val() == Opcode::System
-                && self.csrs.names_instret.val());
+                && self.ram.fetch_data.val().get_bit(31)
+                && self.ram.fetch_data.val().get_bit(21));
 
         // Execute: addresses.
         self.a.next = self.operands[0].value.val();
@@ -189,10 +189,13 @@ impl Logic for Core {
         self.csrs.cycles.next = self.cycles.val();
         self.csrs.irq.next = self.interrupt.val();
         self.csrs.execute.next = self.control.go.val() && self.kind.val() == Kind::Csr;
-        self.csrs.mret.next = self.control.go.val() && self.kind.val() == Kind::Return;
+        self.csrs.mret.next = self.control.mret.val();
+        self.csrs.number.next = self.decoder.immediate.val().get_bits::<12>(0);
+        self.csrs.literal.next = self.decoder.source.val();
         self.csrs.funct3.next = self.decoder.funct3.val();
         self.csrs.a.next = self.a.val();
         self.control.kind.next = self.kind.val();
+        self.control.illegal.next = self.decoder.illegal.val();
         self.control.decoded_cause.next = self.decoder.cause.val();
         self.control.needs_check.next = self.decoder.needs_check.val();
         self.control.address.next = self.address.val();
