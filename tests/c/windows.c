@@ -1,6 +1,7 @@
 /* One-sided calls between fences. No two accesses of an epoch conflict. */
 #include "common.h"
 
+/* `base` must be a multiple of 16, or MPICH 4.0 accesses the window from the multiple below. */
 static MPI_Win expose(void *base, int bytes, int unit, MPI_Comm comm) {
     MPI_Win window;
     MPI_Win_create(base, bytes, unit, MPI_INFO_NULL, comm, &window);
@@ -28,7 +29,7 @@ static void describe(const char *label, MPI_Win window, void *expected) {
 static void odd_bytes(int length, int offset) {
     char *exposed = filled(length + 8, 1), *out = filled(length + 4, 2);
     char *in = filled(length + 4, 3);
-    MPI_Win window = expose(exposed + 1, length + 7, 1, WORLD);
+    MPI_Win window = expose(exposed, length + 8, 1, WORLD);
     MPI_Put(out + offset, length, MPI_BYTE, next, 3, length, MPI_BYTE, window);
     MPI_Win_fence(0, window);
     MPI_Get(in + offset, length, MPI_BYTE, previous, offset, length, MPI_BYTE, window);
@@ -58,7 +59,8 @@ static void everyone_to_everyone(void) {
 }
 
 static void several_windows(void) {
-    int *allocated, local[4], got[2];
+    _Alignas(16) int local[4], got[2];
+    int *allocated;
     MPI_Win windows[3];
     MPI_Comm reversed;
     MPI_Comm_split(WORLD, 0, -rank, &reversed);
@@ -87,7 +89,8 @@ static void several_windows(void) {
 
 /* It is not exposed, as MPICH 4.0 may then fail to free it. */
 static void special_memory(void) {
-    int *value, exposed = -1;
+    _Alignas(16) int exposed = -1;
+    int *value;
     MPI_Alloc_mem(sizeof(int), MPI_INFO_NULL, &value);
     *value = 10 + rank;
     MPI_Win window = expose(&exposed, sizeof exposed, 1, WORLD);
