@@ -6,10 +6,12 @@
 
 ENTRY(_start)
 
+{% if !c -%}
 PROVIDE(rankwire_main = 0);
 ASSERT(rankwire_main != 0, "the program has no start: name its first function with `entry!(main);`")
+{%- endif %}
 
-PHDRS { code PT_LOAD; data PT_LOAD; bss PT_LOAD; }
+PHDRS { code PT_LOAD; data PT_LOAD; bss PT_LOAD; {% if c %}tls PT_TLS; {% endif %}}
 
 SECTIONS
 {
@@ -20,7 +22,7 @@ SECTIONS
         KEEP(*(.boot))
         *(.text .text.*)
     } :code
-
+{% if c %}{% include "c.ld" %}{% endif %}
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) . = ALIGN(4); __rodata_end = .; } :code
 
     /* The first values are kept apart, so that the program can start again after a reset. */

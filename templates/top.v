@@ -16,6 +16,10 @@ module {{ name }} {% if preloaded -%}
     output wire        at_rest,
     // The rising edges of clk since reset.
     output wire [63:0] cycles,
+{%- if !preloaded %}
+    // The cycles that the simulator has let pass without an edge.
+    input  wire [63:0] skipped,
+{%- endif %}
 {%- for tile in tiles %}
 {%- let last_tile = loop.last %}
 

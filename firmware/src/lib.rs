@@ -44,6 +44,8 @@ mod probe;
 #[cfg(any(feature = "c", test))]
 mod c;
 mod collections;
+#[cfg(not(target_os = "none"))]
+mod files;
 pub mod instruments;
 mod mpi;
 #[cfg(feature = "platform")]
@@ -55,6 +57,8 @@ mod progress;
 mod runtime;
 mod tile;
 
+#[cfg(not(target_os = "none"))]
+pub use files::{C_FILES, SOURCES};
 pub use mpi::buffer::{Buffer, BufferMut, Equivalence, Incoming, Outgoing};
 pub use mpi::coalesce::{Items, coalesce};
 pub use mpi::collective::partition::{Partition, PartitionMut};
@@ -107,109 +111,3 @@ pub mod prelude {
 pub mod internal {
     pub use crate::runtime::console::{eprint, print};
 }
-
-#[cfg(not(target_os = "none"))]
-macro_rules! sources {
-    ($($path:literal,)*) => { &[$(($path, include_str!($path))),*] };
-}
-
-/// The files of the folder `c`, by path. The feature `c` adds the functions of `mpi.h`.
-#[cfg(not(target_os = "none"))]
-pub const C_FILES: &[(&str, &str)] = &[("include/mpi.h", include_str!("../c/include/mpi.h"))];
-
-/// This crate's source files, by path, from which firmware is built without a checkout.
-#[cfg(not(target_os = "none"))]
-pub const SOURCES: &[(&str, &str)] = sources![
-    "c/constants.rs",
-    "c/mod.rs",
-    "c/point.rs",
-    "collections/list.rs",
-    "collections/mod.rs",
-    "collections/pool.rs",
-    "collections/search.rs",
-    "collections/tree.rs",
-    "instruments.rs",
-    "lib.rs",
-    "mpi/buffer.rs",
-    "mpi/coalesce.rs",
-    "mpi/collective/barrier.rs",
-    "mpi/collective/everyone.rs",
-    "mpi/collective/mod.rs",
-    "mpi/collective/op.rs",
-    "mpi/collective/partition.rs",
-    "mpi/collective/raw/algorithm.rs",
-    "mpi/collective/raw/everyone.rs",
-    "mpi/collective/raw/mod.rs",
-    "mpi/collective/raw/predefined/mod.rs",
-    "mpi/collective/raw/reduce.rs",
-    "mpi/collective/raw/reduction.rs",
-    "mpi/collective/raw/rooted.rs",
-    "mpi/collective/raw/scan.rs",
-    "mpi/collective/raw/team.rs",
-    "mpi/collective/raw/tree.rs",
-    "mpi/collective/reductions.rs",
-    "mpi/collective/rooted.rs",
-    "mpi/communicator.rs",
-    "mpi/derived.rs",
-    "mpi/destination.rs",
-    "mpi/detached.rs",
-    "mpi/error.rs",
-    "mpi/exchange.rs",
-    "mpi/grid/mod.rs",
-    "mpi/group.rs",
-    "mpi/list.rs",
-    "mpi/mailbox.rs",
-    "mpi/mod.rs",
-    "mpi/naming.rs",
-    "mpi/pieces.rs",
-    "mpi/request.rs",
-    "mpi/rma/access.rs",
-    "mpi/rma/error.rs",
-    "mpi/rma/mod.rs",
-    "mpi/rma/outstanding.rs",
-    "mpi/rma/region.rs",
-    "mpi/roster.rs",
-    "mpi/source.rs",
-    "mpi/status.rs",
-    "mpi/topology.rs",
-    "platform/heap.rs",
-    "platform/mod.rs",
-    "platform/processor.rs",
-    "platform/sharing.rs",
-    "platform/stretches.rs",
-    "probe.rs",
-    "progress/blocking.rs",
-    "progress/chain.rs",
-    "progress/completions.rs",
-    "progress/detached.rs",
-    "progress/handlers.rs",
-    "progress/lanes.rs",
-    "progress/mod.rs",
-    "progress/pattern.rs",
-    "progress/quiet.rs",
-    "progress/receives.rs",
-    "progress/replay.rs",
-    "progress/sends.rs",
-    "progress/transfer.rs",
-    "progress/unexpected.rs",
-    "runtime/boot.rs",
-    "runtime/console.rs",
-    "runtime/critical.rs",
-    "runtime/heap.rs",
-    "runtime/mod.rs",
-    "runtime/process.rs",
-    "runtime/start.rs",
-    "tile/console.rs",
-    "tile/dma.rs",
-    "tile/host.rs",
-    "tile/mod.rs",
-    "tile/mover/cursor.rs",
-    "tile/mover/ledger.rs",
-    "tile/mover/mod.rs",
-    "tile/mover/receives.rs",
-    "tile/mover/ring.rs",
-    "tile/mover/sends.rs",
-    "tile/processor.rs",
-    "tile/rma.rs",
-    "tile/sharing.rs",
-];

@@ -19,6 +19,9 @@ pub const PANIC_STATUS: u8 = 101;
 /// The exit status after a trap.
 pub const TRAP_STATUS: u8 = 134;
 
+/// The clock's speed in simulation, and wherever no board gives another.
+pub const NOMINAL_HERTZ: u32 = 50_000_000;
+
 /// The length of [`BootBlock::engines`] and [`BootBlock::rma`].
 pub const ENGINE_WORDS: usize = (MAX_RANKS / u32::BITS) as usize;
 
@@ -35,8 +38,16 @@ pub struct BootBlock<Address = u32> {
     pub record: Address,
     /// The first byte after its variables. The host puts the arguments there.
     pub end: Address,
-    /// From the host: the length of the arguments, each UTF-8 and ended by a zero byte.
+    /// From the host: the length of the program's name and then its arguments, each UTF-8 and ended
+    /// by a zero byte.
     pub argument_bytes: u32,
+    /// From the host: not zero if the RAM beyond the image holds zeros. The program clears it as it
+    /// starts, so that it clears its variables after any later reset.
+    pub blank: u32,
+    /// From the host: not zero if it answers [requests](crate::host).
+    pub hosted: u32,
+    /// From the host: the cycles in a second.
+    pub hertz: u32,
     /// From the host: bit `r % 32` of word `r / 32` is set if rank `r` is an engine.
     pub engines: [u32; ENGINE_WORDS],
     /// From the host: likewise for the ranks that have the hardware for registered memory.
@@ -65,6 +76,14 @@ pub struct Record {
     pub polls: u32,
     /// Not zero once it has panicked.
     pub panicked: u32,
+    /// The address of the [request](crate::host::Request) that waits for the host, or zero.
+    pub request: u32,
+    /// The low word of the time until which it only watches the clock, or zero.
+    pub alarm: u32,
+    /// The high word.
+    pub alarm_high: u32,
+    /// Should it fail, the other ranks may go on for this many cycles.
+    pub patience: u32,
 }
 
 /// A call that can block.

@@ -10,6 +10,7 @@ pub mod codes;
 pub mod collective;
 pub mod dma;
 mod field;
+pub mod host;
 pub mod machine;
 pub mod packet;
 pub mod probe;
@@ -44,6 +45,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("collective.rs", include_str!("collective.rs")),
     ("dma.rs", include_str!("dma.rs")),
     ("field.rs", include_str!("field.rs")),
+    ("host.rs", include_str!("host.rs")),
     ("lib.rs", include_str!("lib.rs")),
     ("machine.rs", include_str!("machine.rs")),
     ("packet.rs", include_str!("packet.rs")),

@@ -74,4 +74,12 @@ probes! {
     Collective,
     /// It has a root: its number in the world.
     Root,
+    /// The next send is buffered.
+    Buffered,
+    /// The next send is in ready mode.
+    Ready,
+    /// The program will never wait for one: transfer.
+    Freed,
+    /// A receive was taken back unmatched, and is forgotten: transfer.
+    Cancelled,
 }

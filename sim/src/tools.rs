@@ -24,6 +24,8 @@ pub struct Tool {
 enum Form {
     /// The names of an executable, the preferred first, and the flag that asks its version.
     Program(&'static [&'static str], &'static str),
+    /// GCC for RISC-V, which must also find picolibc.
+    CrossCompiler,
     /// Rust's library for [`RISCV`], compiled or as source.
     RustTarget,
 }
@@ -80,6 +82,26 @@ pub static CARGO: Tool = Tool {
     remedy: "install Rust with rustup, or run `rustup update`",
     needed_to_run: false,
     form: Form::Program(&["cargo"], "--version"),
+};
+
+/// Compiles firmware in C.
+pub static RISCV_GCC: Tool = Tool {
+    name: "RISC-V GCC",
+    purpose: "compile programs in C, with picolibc",
+    minimum: "12.0",
+    remedy: "run `./setup sim`, or `apt install gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf`",
+    needed_to_run: false,
+    form: Form::CrossCompiler,
+};
+
+/// A workstation's MPI. `mpicc.mpich` and `mpiexec.mpich` are its [siblings](Found::sibling).
+pub static MPICH: Tool = Tool {
+    name: "MPICH",
+    purpose: "test programs in C against a workstation's MPI",
+    minimum: "4.0",
+    remedy: "run `./setup`, or `apt install mpich libmpich-dev`",
+    needed_to_run: false,
+    form: Form::Program(&["mpichversion"], "--version"),
 };
 
 /// Compiles Verilog for a four-state simulation; `vvp` is its [sibling](Found::sibling).
@@ -149,6 +171,8 @@ pub static ALL: &[&Tool] = &[
     &RUSTC,
     &RUST_TARGET,
     &CARGO,
+    &RISCV_GCC,
+    &MPICH,
     &IVERILOG,
     &COCOTB,
     &YOSYS,
@@ -179,6 +203,9 @@ pub enum Problem {
     /// This executable, asked for its version, said this.
     #[error("{0} does not give its version ({1})")]
     Broken(PathBuf, String),
+    /// This compiler has no C library.
+    #[error("{0} does not find picolibc")]
+    NoPicolibc(PathBuf),
 }
 
 /// A tool ran and failed, or did not start.
@@ -254,11 +281,15 @@ impl Tool {
         &'static self,
         folders: impl IntoIterator<Item = PathBuf>,
     ) -> Result<Found, Missing> {
-        let Form::Program(names, version_flag) = self.form else {
-            let rustc = RUSTC.find_in(folders)?;
-            let path = compiled_target(&rustc).or_else(|| rust_source(&rustc));
-            let path = path.ok_or(self.absent())?;
-            return Ok(Found { path, ..rustc });
+        let (names, version_flag) = match self.form {
+            Form::Program(names, version_flag) => (names, version_flag),
+            Form::CrossCompiler => (&["riscv64-unknown-elf-gcc"][..], "-dumpfullversion"),
+            Form::RustTarget => {
+                let rustc = RUSTC.find_in(folders)?;
+                let path = compiled_target(&rustc).or_else(|| rust_source(&rustc));
+                let path = path.ok_or(self.absent())?;
+                return Ok(Found { path, ..rustc });
+            }
         };
         let folders: Vec<_> = folders.into_iter().collect();
         let candidates = names.iter().flat_map(|program| {
@@ -268,6 +299,9 @@ impl Tool {
         let mut first_problem = None;
         for path in candidates {
             match self.examine(path, version_flag) {
+                Ok(found) if self.form == Form::CrossCompiler && !has_picolibc(&found) => {
+                    first_problem = first_problem.or(Some(Problem::NoPicolibc(found.path)));
+                }
                 Ok(found) => return Ok(found),
                 Err(problem) => first_problem = first_problem.or(Some(problem)),
             }
@@ -330,6 +364,10 @@ pub fn rust_source(rustc: &Found) -> Option<PathBuf> {
     (own.into_iter().chain(installed))
         .map(|root| root.join("lib/rustlib/src/rust/library"))
         .find(|library| library.join("core/src/lib.rs").is_file())
+}
+
+fn has_picolibc(gcc: &Found) -> bool {
+    printed_path(gcc, &["-print-file-name=picolibc.specs"]).is_some_and(|path| path.is_absolute())
 }
 
 fn printed_path(tool: &Found, arguments: &[&str]) -> Option<PathBuf> {

@@ -84,6 +84,11 @@ impl Board {
         self.uart.as_ref().map(|uart| uart.baud as u32)
     }
 
+    /// The cycles in a second of the system's clock.
+    pub fn hertz(&self) -> u32 {
+        (self.system_mhz * 1e6).round() as u32
+    }
+
     /// The same board with the system's clock at another speed.
     #[must_use]
     pub fn at_mhz(self, system_mhz: f64) -> Self {

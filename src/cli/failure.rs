@@ -120,6 +120,7 @@ impl From<run::Error> for Failure {
             Generate(error) => error.into(),
             Model(verilated::Error::Missing(error)) => error.into(),
             Model(verilated::Error::WaveExtension(_))
+            | run::Error::NoFolder { .. }
             | run::Error::NoProbes(_)
             | Unwritable { .. }
             | run::Error::WaveLimits(_) => Self::new(Status::BadInput, error),

@@ -4,10 +4,11 @@ use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use rankwire::board::{Board, DEFAULT_BAUD};
-use rankwire::firmware::Programs;
+use rankwire::firmware::{Programs, Site};
 use rankwire::load::{self, Connection, Ending};
 use rankwire::run::{Cache, Console, Stream};
 use rankwire::{Plan, Rank};
+use rankwire_protocol::boot::NOMINAL_HERTZ;
 
 use super::output::{self, Progress};
 use super::{Failure, Status};
@@ -25,7 +26,7 @@ pub(super) struct Arguments {
     /// The board's serial port
     #[arg(long, value_name = "PATH")]
     port: String,
-    /// The board, given as for `synth`, which has the port's speed
+    /// The board, given as for `synth`, which has the speeds of the port and the clock
     #[arg(long, value_name = "NAME")]
     board: Option<PathBuf>,
     /// The port's speed [default: the board's, or 115200]
@@ -39,14 +40,21 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let plan = Plan::load(&arguments.system)?;
     let board = arguments.board.map(Board::find).transpose()?;
+    let hertz = board.as_ref().map_or(NOMINAL_HERTZ, Board::hertz);
     let baud = board.map(|board| board.baud().ok_or_else(|| no_uart(&board)));
     let baud = arguments.baud.or(baud.transpose()?).unwrap_or(DEFAULT_BAUD);
     let connection = Connection::open(&arguments.port, baud)?;
 
     let (cache, progress) = (Cache::open()?, Progress::new());
-    let programs = Programs::build(&plan, &arguments.arguments, &cache, |step| {
-        progress.step(rankwire::run::Step::Firmware(step));
-    })?;
+    let programs = Programs::build(
+        &plan,
+        &arguments.arguments,
+        Site::Loader(hertz),
+        &cache,
+        |step| {
+            progress.step(rankwire::run::Step::Firmware(step));
+        },
+    )?;
     let running = connection.load(&plan, &programs, |done, all| {
         progress.count(format!("loading {all} KiB"), done, all);
     })?;

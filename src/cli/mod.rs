@@ -1,6 +1,7 @@
 //! The command line: one file a command, each with its `Arguments` and a `run`.
 
 mod bench;
+mod cc;
 mod check;
 mod conform;
 mod demo;
@@ -25,7 +26,7 @@ const EPILOGUE: &str = "\
 Examples:
   rankwire demo                         run the built-in vector-add system
   rankwire new first --engine verilog   make a project with a kernel of your own
-  rankwire run -n 4 main.rs             run a program on four processors
+  rankwire run -n 4 main.c              run a program on four processors
   rankwire check system.toml            validate and summarise a system
   rankwire generate system.toml -o out  write its Verilog and memory images
   rankwire synth system.toml --board ulx3s-85f -o out
@@ -55,6 +56,8 @@ enum Command {
     Generate(generate::Arguments),
     /// Build a system and co-simulate it with its firmware
     Run(run::Arguments),
+    /// Compile and link C for the soft processor, as mpicc does
+    Cc(cc::Arguments),
     /// Take a system to a bitstream for a board, and report its area and clock
     Synth(synth::Arguments),
     /// Replace the programs on a board through its UART, and show their output
@@ -74,6 +77,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Run(arguments) => run::run(arguments),
+        Command::Cc(arguments) => cc::run(arguments),
         Command::Synth(arguments) => synth::run(arguments),
         Command::Load(arguments) => load::run(arguments),
         Command::Conform(arguments) => conform::run(arguments),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use rankwire::firmware::Program;
 use rankwire::{Plan, Size};
 
 use super::{Failure, Status, simulate};
@@ -10,13 +11,13 @@ use super::{Failure, Status, simulate};
 #[command(override_usage = "rankwire run [OPTIONS] SYSTEM [-- ARGS...]\n       \
                             rankwire run [OPTIONS] -n N PROGRAM [-- ARGS...]")]
 pub(super) struct Arguments {
-    /// A system description; with -n, a .rs file, a Cargo package's folder or an .elf file
+    /// A system description; with -n, a .c or .rs file, a Cargo package's folder or an executable
     #[arg(value_name = "SYSTEM|PROGRAM")]
     path: PathBuf,
     /// Run PROGRAM on N processors, with no description
     #[arg(short = 'n', value_name = "N")]
     processors: Option<usize>,
-    /// With -n: each processor's RAM, such as 256KiB [default: 64KiB]
+    /// With -n: each processor's RAM, such as 256KiB [default: 16MiB]
     #[arg(long, value_name = "SIZE", requires = "processors")]
     memory: Option<Size>,
     /// With -n: how many unexpected messages each rank buffers [default: 4]
@@ -38,7 +39,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     } = arguments;
     let plan = match arguments.processors {
         Some(count) => Plan::processors(count, path, memory, buffers)?,
-        None if path.extension().is_some_and(is_program) || path.join("Cargo.toml").is_file() => {
+        None if Program::is_at(&path) => {
             let advice = format!(
                 "{0} is a program, not a system description; say on how many processors to run \
                  it, as in `rankwire run -n 4 {0}`",
@@ -52,8 +53,4 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         None => Plan::load(path)?,
     };
     simulate::run(plan, arguments.arguments, arguments.common)
-}
-
-fn is_program(extension: &std::ffi::OsStr) -> bool {
-    extension.eq_ignore_ascii_case("rs") || extension.eq_ignore_ascii_case("elf")
 }

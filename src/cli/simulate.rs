@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use rankwire::Plan;
 use rankwire::run::{
-    self, Cache, Console, Cycles, Observer, Options, Outcome, Report, Stream, System, Warning,
-    Waves,
+    self, Cache, Console, Cycles, Input, Observer, Options, Outcome, Report, Stream, System,
+    Warning, Waves,
 };
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim;
@@ -21,6 +21,9 @@ use super::{Failure, Status};
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Arguments {
+    /// The folder in which programs in C may open files
+    #[arg(long, value_name = "DIR")]
+    files: Option<PathBuf>,
     /// Write the outcome, and each rank's state, as JSON
     #[arg(long, value_name = "F.json")]
     report: Option<PathBuf>,
@@ -68,6 +71,8 @@ pub(super) fn run(
     report_file.map(run::check_writable).transpose()?;
     let mut options = Options::default();
     options.arguments = arguments;
+    options.input = Input::Inherited;
+    options.files = common.files;
     options.max_cycles = common.max_cycles.map(Cycles);
     options.trace = common.trace;
     options.timeline = common.timeline;

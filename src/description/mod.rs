@@ -46,7 +46,8 @@ impl Plan {
         system(text, folder).map_err(|error| error.in_file(file, text))
     }
 
-    /// A system of `count` equal processors. `None` takes a description's default.
+    /// A system of `count` equal processors. `None` takes the default. A run gives them
+    /// registered memory if the program uses that.
     pub fn processors(
         count: usize,
         program: impl AsRef<Path>,
@@ -62,12 +63,13 @@ impl Plan {
         let tile = Tile::Processor(Processor {
             instruments: Default::default(),
             dma: true,
-            memory: limits::MEMORY.check("memory", memory.unwrap_or(Processor::DEFAULT_MEMORY))?,
+            memory: limits::MEMORY
+                .check("memory", memory.unwrap_or(Processor::SIMULATED_MEMORY))?,
             program: program::find(Path::new(""), program.as_ref())?,
             rma: None,
             mpe,
         });
-        Ok(Self::new("processors".into(), topology, vec![tile; count]))
+        Ok(Self::new("processors".into(), topology, vec![tile; count]).open())
     }
 }
 

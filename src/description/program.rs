@@ -4,33 +4,27 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::{Error, Fault};
+use crate::firmware::{Form, Program};
 use crate::prose::{nearest, quoted};
-
-const FORMS: &str = "name a .rs file, a Cargo package's folder or an .elf file";
 
 /// Returns the path of the program that `written` names, starting from `folder`.
 pub(super) fn find(folder: &Path, written: &Path) -> Result<PathBuf, Error> {
-    let path = folder.join(written);
+    let (path, forms) = (folder.join(written), &format!("name {}", Form::ALL));
     let refuse = |what: &str, advice: &str| {
         let name = quoted(&written.to_string_lossy());
         Err(Fault::NoProgram.error(format!("the program {name} {what}"), advice))
     };
     match fs::metadata(&path) {
-        _ if written.as_os_str().is_empty() => refuse("has no name", FORMS),
-        Ok(_) if is_program(&path) => Ok(path),
-        Ok(found) if found.is_dir() => refuse("is a folder without a Cargo.toml", FORMS),
-        Ok(_) => refuse("is not of a sort that rankwire builds", FORMS),
+        _ if written.as_os_str().is_empty() => refuse("has no name", forms),
+        Ok(_) if Program::is_at(&path) => Ok(path),
+        Ok(found) if found.is_dir() => refuse("is a folder without a Cargo.toml", forms),
+        Ok(_) => refuse("is not of a sort that rankwire builds", forms),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => refuse(
             "does not exist",
-            &advice_on_absent(&path, written, is_program),
+            &advice_on_absent(&path, written, Program::is_at),
         ),
-        Err(cause) => refuse(&format!("cannot be read: {cause}"), FORMS),
+        Err(cause) => refuse(&format!("cannot be read: {cause}"), forms),
     }
-}
-
-pub(super) fn is_program(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    path.join("Cargo.toml").is_file() || path.is_file() && (extension == "rs" || extension == "elf")
 }
 
 /// `suits` says which of its neighbours could have been meant.

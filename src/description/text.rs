@@ -6,7 +6,7 @@ use std::path::Path;
 
 use toml::de::DeTable;
 
-use super::{Error, Fault, program};
+use super::{Error, Fault};
 use crate::Size;
 
 /// The longest file.
@@ -38,7 +38,7 @@ pub(super) fn read(file: &Path) -> Result<String, Error> {
         let advice = format!("did you mean {}?", within.display());
         return refuse("this is a folder", &advice);
     }
-    if program::is_program(file) {
+    if crate::firmware::Program::is_at(file) {
         let advice = "`rankwire run -n N PROGRAM` runs a program without one";
         return refuse("this is a program, not a system description", advice);
     }

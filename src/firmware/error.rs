@@ -21,7 +21,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// The path is none of the kinds of program.
-    #[error("{0} is not a program: give a .rs file, a Cargo package's folder or an .elf file")]
+    #[error("{0} is not a program: give {forms}", forms = super::Form::ALL)]
     UnknownKind(PathBuf),
     /// The program has an error.
     #[error("{path} does not compile:\n{message}")]
@@ -87,7 +87,7 @@ pub enum ElfFault {
     #[error("it is damaged or cut short; build or copy it again")]
     Damaged,
     /// It is for another machine.
-    #[error("it is not for 32-bit RISC-V; build it for rv32im")]
+    #[error("it is not for 32-bit RISC-V; build it for rv32im, as `rankwire cc` does")]
     NotRv32,
     /// It is an object file or a shared library.
     #[error("it is not a linked executable")]

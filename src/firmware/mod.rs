@@ -2,6 +2,7 @@
 //!
 //! One [`Program`] serves every rank and every size of RAM; [`Program::image`] fits it to a system.
 
+mod c;
 mod elf;
 mod error;
 mod package;
@@ -13,8 +14,10 @@ mod rustc;
 mod symbols;
 pub mod sysroot;
 
+pub use c::CCompiler;
 pub use error::{ElfFault, Error, ImageError};
-pub use program::{Boot, Program, Step};
+pub(crate) use program::Form;
+pub use program::{Boot, Program, Site, Step};
 pub use programs::{LoadError, Programs};
 pub use rankwire_protocol::boot::Call;
 pub use record::{Direction, Trap, Wait};

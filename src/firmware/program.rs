@@ -1,6 +1,7 @@
 //! A built program, and its image for one system.
 
 use std::fs;
+use std::io::Read;
 use std::mem::offset_of;
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use rankwire_sim::cosim::Watchpoint;
 
 use super::elf::{self, Contents};
 use super::rustc::Compiler;
-use super::{ElfFault, Error, ImageError, Symbols, package, probes};
+use super::{CCompiler, ElfFault, Error, ImageError, Symbols, package, probes};
 
 /// Something slow that a build is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,54 @@ impl std::fmt::Display for Step {
     }
 }
 
+/// What a path holds, if that is a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Package,
+    Rust,
+    C,
+    Elf,
+}
+
+impl Form {
+    /// To follow "give" or "name".
+    pub(crate) const ALL: &str = "a .c or .rs file, a Cargo package's folder or an ELF executable";
+
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        if !path.is_file() {
+            return path
+                .join(package::MANIFEST)
+                .is_file()
+                .then_some(Self::Package);
+        }
+        let mut start = [0; 4];
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .to_str()
+        {
+            Some("rs") => Some(Self::Rust),
+            Some("c") => Some(Self::C),
+            Some("elf") => Some(Self::Elf),
+            // A makefile's products have any name.
+            _ => (fs::File::open(path).ok()?.read_exact(&mut start).ok())
+                .and((start == object::elf::ELFMAG).then_some(Self::Elf)),
+        }
+    }
+}
+
+/// Where a program is to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// In the simulator, which has input and files for it.
+    Simulation,
+    /// From a RAM's first contents, at so many cycles a second.
+    Bitstream(u32),
+    /// Likewise, but loaded over an earlier program.
+    Loader(u32),
+}
+
 /// What a program is told of its system.
 #[derive(Clone, Copy, Debug)]
 pub struct Boot<'a> {
@@ -43,6 +92,8 @@ pub struct Boot<'a> {
     pub engines: &'a [Rank],
     /// The ranks that have the hardware for registered memory.
     pub rma: &'a [Rank],
+    /// Where it runs.
+    pub site: Site,
     /// Its arguments, without a name for the program.
     pub arguments: &'a [String],
 }
@@ -50,6 +101,8 @@ pub struct Boot<'a> {
 /// An executable for the soft processor.
 #[derive(Debug)]
 pub struct Program {
+    /// Its `argv[0]`.
+    name: String,
     elf: Vec<u8>,
     contents: Contents,
     /// The address of its record, if it has a boot block.
@@ -61,7 +114,12 @@ pub struct Program {
 }
 
 impl Program {
-    /// Compiles a `.rs` file or the Cargo package in a folder, or reads an `.elf` file.
+    /// Whether `path` has the form of a program.
+    pub fn is_at(path: &Path) -> bool {
+        Form::of(path).is_some()
+    }
+
+    /// Compiles a `.c` or `.rs` file or the Cargo package in a folder, or reads an executable.
     pub fn build(source: &Path, cache: &Cache, progress: impl FnMut(Step)) -> Result<Self, Error> {
         Self::build_for(source, true, cache, progress)
     }
@@ -73,24 +131,18 @@ impl Program {
         cache: &Cache,
         mut progress: impl FnMut(Step),
     ) -> Result<Self, Error> {
-        let is_folder = fs::metadata(source)
-            .map_err(Error::reading(source))?
-            .is_dir();
-        let has_extension = |wanted| {
-            let extension = source.extension().unwrap_or_default();
-            source.is_file() && extension.eq_ignore_ascii_case(wanted)
-        };
-        let elf = if is_folder && source.join(package::MANIFEST).is_file() {
-            package::build(source, &mut Compiler::new(dma, cache, &mut progress)?)?
-        } else if has_extension("rs") {
-            Compiler::new(dma, cache, &mut progress)?.build(source)?
-        } else if has_extension("elf") {
-            source.to_owned()
-        } else {
-            return Err(Error::UnknownKind(source.to_owned()));
+        fs::metadata(source).map_err(Error::reading(source))?;
+        let elf = match Form::of(source).ok_or_else(|| Error::UnknownKind(source.to_owned()))? {
+            Form::Package => {
+                package::build(source, &mut Compiler::new(dma, cache, &mut progress)?)?
+            }
+            Form::Rust => Compiler::new(dma, cache, &mut progress)?.build(source)?,
+            Form::C => CCompiler::new(dma, cache)?.build(source, &mut progress)?,
+            Form::Elf => source.to_owned(),
         };
         let elf = fs::read(&elf).map_err(Error::reading(&elf))?;
-        Self::from_elf(elf).map_err(|fault| Error::Elf {
+        let name = source.file_stem().unwrap_or_default().to_string_lossy();
+        Self::from_elf(name.into(), elf).map_err(|fault| Error::Elf {
             path: source.to_owned(),
             fault,
         })
@@ -107,7 +159,7 @@ impl Program {
         Self::build(&folder.join(name), cache, progress)
     }
 
-    fn from_elf(elf: Vec<u8>) -> Result<Self, ElfFault> {
+    fn from_elf(name: String, elf: Vec<u8>) -> Result<Self, ElfFault> {
         let contents = elf::load(&elf)?;
         let block = contents.bytes.get(boot::BLOCK_ADDRESS as usize..);
         let block = block.and_then(<[u8]>::first_chunk::<{ size_of::<BootBlock>() }>);
@@ -130,6 +182,7 @@ impl Program {
         };
         let functions = elf::functions(&elf).into_iter();
         Ok(Self {
+            name,
             functions: functions.map(|it| [it.address, it.size]).collect(),
             watchpoints: probes::watchpoints(&elf),
             elf,
@@ -154,14 +207,30 @@ impl Program {
         Some(functions.iter().find(|it| it.holds(pc))?.name())
     }
 
+    /// Whether it has the library's code for registered memory.
+    pub(super) fn uses_rma(&self) -> bool {
+        let mut names = elf::functions(&self.elf).into_iter().map(|it| it.name());
+        names.any(|it| {
+            it.starts_with("MPI_Win_") || it == "rankwire_firmware::mpi::rma::outstanding::start"
+        })
+    }
+
     pub(crate) fn symbols(&self) -> Symbols<'_> {
         Symbols::new(&self.elf)
     }
 
-    /// The bytes to load at address 0. The rest of the RAM may hold anything.
+    /// The bytes to load at address 0. The rest of the RAM must hold zeros, except for a loader.
     pub fn image(&self, boot: &Boot<'_>) -> Result<Vec<u8>, ImageError> {
+        if self.record.is_none() && !boot.arguments.is_empty() {
+            return Err(ImageError::TakesNoArguments);
+        }
         let mut arguments = Vec::new();
-        for argument in boot.arguments {
+        for argument in self
+            .record
+            .map(|_| &self.name)
+            .into_iter()
+            .chain(boot.arguments)
+        {
             if argument.contains('\0') {
                 return Err(ImageError::ZeroInArgument(argument.clone()));
             }
@@ -176,8 +245,22 @@ impl Program {
         let mut image = self.contents.bytes.clone();
         if self.record.is_some() {
             let block = &mut image[boot::BLOCK_ADDRESS as usize..];
-            let length = (arguments.len() as u32).to_le_bytes();
-            block[offset_of!(BootBlock, argument_bytes)..][..4].copy_from_slice(&length);
+            let (blank, hosted, hertz) = match boot.site {
+                Site::Simulation => (true, true, boot::NOMINAL_HERTZ),
+                Site::Bitstream(hertz) => (true, false, hertz),
+                Site::Loader(hertz) => (false, false, hertz),
+            };
+            for (offset, word) in [
+                (
+                    offset_of!(BootBlock, argument_bytes),
+                    arguments.len() as u32,
+                ),
+                (offset_of!(BootBlock, blank), blank.into()),
+                (offset_of!(BootBlock, hosted), hosted.into()),
+                (offset_of!(BootBlock, hertz), hertz),
+            ] {
+                block[offset..][..4].copy_from_slice(&word.to_le_bytes());
+            }
             for (ranks, bitmap) in [
                 (boot.engines, offset_of!(BootBlock, engines)),
                 (boot.rma, offset_of!(BootBlock, rma)),
@@ -186,9 +269,6 @@ impl Program {
                     block[bitmap + rank / 8] |= 1 << (rank % 8);
                 }
             }
-        }
-        if !arguments.is_empty() {
-            self.record.ok_or(ImageError::TakesNoArguments)?;
             image.resize(self.size() as usize, 0);
             image.append(&mut arguments);
         }

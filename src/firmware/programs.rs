@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rankwire_protocol::Rank;
 use rankwire_sim::cache::Cache;
 
-use super::{Boot, Error, ImageError, Program, Step};
+use super::{Boot, Error, ImageError, Program, Site, Step};
 use crate::Plan;
 
 /// Why a system has no firmware.
@@ -31,43 +31,70 @@ pub enum LoadError {
 
 /// Each processor's program, and its image.
 #[derive(Debug)]
-pub struct Programs(BTreeMap<Rank, (Arc<Program>, Vec<u8>)>);
+pub struct Programs(BTreeMap<Rank, (Arc<Program>, Arc<[u8]>)>);
 
 impl Programs {
     /// Builds each of the plan's programs once. All of them get the same `arguments`.
     pub fn build(
         plan: &Plan,
         arguments: &[String],
+        site: Site,
         cache: &Cache,
-        mut progress: impl FnMut(Step),
+        progress: impl FnMut(Step),
+    ) -> Result<Self, LoadError> {
+        Self::load(plan, compile(plan, cache, progress)?, arguments, site)
+    }
+
+    /// The same for a simulation, whose `plan` may be one that gets the hardware its programs use.
+    pub(crate) fn build_and_equip(
+        plan: &mut Plan,
+        arguments: &[String],
+        cache: &Cache,
+        progress: impl FnMut(Step),
+    ) -> Result<Self, LoadError> {
+        let programs = compile(plan, cache, progress)?;
+        plan.equip(|| programs.first().is_some_and(|it| it.uses_rma()));
+        Self::load(plan, programs, arguments, Site::Simulation)
+    }
+
+    fn load(
+        plan: &Plan,
+        programs: Vec<Arc<Program>>,
+        arguments: &[String],
+        site: Site,
     ) -> Result<Self, LoadError> {
         let engines: Vec<_> = plan.engine_ranks().collect();
         let equipped = plan.processor_ranks().filter(|(_, it)| it.rma.is_some());
         let rma: Vec<_> = equipped.map(|(rank, _)| rank).collect();
-        let (mut built, mut ranks) = (BTreeMap::new(), BTreeMap::new());
-        for (rank, processor) in plan.processor_ranks() {
-            let path = &processor.program;
-            let program = match built.entry((path, processor.dma)) {
+        let mut images = BTreeMap::<_, Arc<[u8]>>::new();
+        let mut ranks = BTreeMap::new();
+        for ((rank, processor), program) in plan.processor_ranks().zip(programs) {
+            let memory = processor.memory.bytes();
+            let image = match images.entry((Arc::as_ptr(&program), memory)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let program = Program::build_for(path, processor.dma, cache, &mut progress)?;
-                    new.insert(Arc::new(program))
+                    let image = program.image(&Boot {
+                        memory,
+                        engines: &engines,
+                        rma: &rma,
+                        site,
+                        arguments,
+                    });
+                    let image = image.map_err(|cause| LoadError::Image {
+                        rank,
+                        program: processor.program.clone(),
+                        cause,
+                    })?;
+                    new.insert(image.into())
                 }
             };
-            let image = program.image(&Boot {
-                memory: processor.memory.bytes(),
-                engines: &engines,
-                rma: &rma,
-                arguments,
-            });
-            let image = image.map_err(|cause| LoadError::Image {
-                rank,
-                program: path.clone(),
-                cause,
-            })?;
-            ranks.insert(rank, (Arc::clone(program), image));
+            ranks.insert(rank, (program, Arc::clone(image)));
         }
         Ok(Self(ranks))
+    }
+
+    pub(crate) fn shared(&self, rank: Rank) -> Option<Arc<Program>> {
+        self.0.get(&rank).map(|(program, _)| Arc::clone(program))
     }
 
     /// The program of a rank that is a processor.
@@ -79,4 +106,26 @@ impl Programs {
     pub fn image(&self, rank: Rank) -> Option<&[u8]> {
         self.0.get(&rank).map(|(_, image)| &**image)
     }
+}
+
+/// The program of each processor, in order.
+fn compile(
+    plan: &Plan,
+    cache: &Cache,
+    mut progress: impl FnMut(Step),
+) -> Result<Vec<Arc<Program>>, Error> {
+    let (mut built, mut programs) = (BTreeMap::new(), Vec::new());
+    for (_, processor) in plan.processor_ranks() {
+        let (path, dma) = (&processor.program, processor.dma);
+        programs.push(Arc::clone(match built.entry((path, dma)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Arc::new(Program::build_for(
+                path,
+                dma,
+                cache,
+                &mut progress,
+            )?)),
+        }));
+    }
+    Ok(programs)
 }

@@ -13,6 +13,7 @@ use rankwire_protocol::dma::Descriptor;
 use rankwire_protocol::machine::Cause;
 use rankwire_protocol::words::head;
 use rankwire_protocol::{Context, Key, Rank, Tag};
+use rankwire_sim::cosim::Cycles;
 
 use super::Program;
 use super::program::word;
@@ -122,6 +123,27 @@ impl Program {
         self.record(ram).map_or(0, |record| record.polls)
     }
 
+    /// The address of its request for the host, if one waits.
+    pub(crate) fn request(&self, ram: impl FnMut(u32, &mut [u8])) -> Option<u32> {
+        Some(self.record(ram)?.request).filter(|&address| address != 0)
+    }
+
+    /// The time until which it only watches the clock.
+    pub(crate) fn alarm(&self, ram: impl FnMut(u32, &mut [u8])) -> Option<Cycles> {
+        let record = self.record(ram).filter(|record| record.alarm != 0)?;
+        Some(Cycles(
+            u64::from(record.alarm_high) << 32 | u64::from(record.alarm),
+        ))
+    }
+
+    /// How long the other ranks may go on after its failure. A crash has no last words to wait for.
+    pub(crate) fn patience(&self, ram: impl FnMut(u32, &mut [u8])) -> Cycles {
+        let record = self
+            .record(ram)
+            .filter(|it| it.trapped == 0 && it.panicked == 0);
+        Cycles(record.map_or(0, |record| record.patience.into()))
+    }
+
     fn record(&self, mut ram: impl FnMut(u32, &mut [u8])) -> Option<Record> {
         let mut bytes = [0; size_of::<Record>()];
         ram(self.record?, &mut bytes);
@@ -131,7 +153,8 @@ impl Program {
             };
         }
         Some(read!(
-            trapped, cause, pc, address, call, head, key, polls, panicked
+            trapped, cause, pc, address, call, head, key, polls, panicked, request, alarm,
+            alarm_high, patience
         ))
     }
 }

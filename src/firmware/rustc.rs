@@ -22,6 +22,17 @@ const FLAGS: &[&str] = &[
     "-Cdebuginfo=line-tables-only",
 ];
 
+/// For the library as C links it. It is optimised for size, as its quick paths are inlined by hand.
+const FOR_C: &[&str] = &[
+    "--crate-type=staticlib",
+    "--cfg=feature=\"c\"",
+    "-Clto",
+    "-Copt-level=s",
+    // The linker can then shorten calls, and drop each unused static by itself.
+    "-Ctarget-feature=+relax",
+    "-Cllvm-args=-enable-global-merge=false",
+];
+
 /// The name by which programs know the library.
 const LIBRARY: &str = "rankwire_firmware";
 const PROTOCOL: &str = "rankwire_protocol";
@@ -29,7 +40,7 @@ const PROTOCOL: &str = "rankwire_protocol";
 /// Builds the library for a tile without DMA.
 const NO_DMA: &str = "--cfg=rankwire_no_dma";
 
-const ELF: &str = "program.elf";
+pub(super) const ELF: &str = "program.elf";
 
 #[derive(Template)]
 #[template(path = "firmware.ld", escape = "none")]
@@ -37,6 +48,19 @@ struct LinkerScript {
     reset_vector: u32,
     boot_block: u32,
     limit_grain: u32,
+    c: bool,
+}
+
+/// The file that lays a program out in RAM.
+pub(super) fn linker_script(c: bool, cache: &Cache) -> Result<PathBuf, cache::Error> {
+    let script = LinkerScript {
+        reset_vector: machine::RESET_VECTOR,
+        boot_block: boot::BLOCK_ADDRESS,
+        limit_grain: machine::LIMIT_GRAIN,
+        c,
+    };
+    let name = "firmware.ld";
+    Ok(unpack(cache, &[(name, &script.to_string())])?.join(name))
 }
 
 /// `rustc`, set up for the soft processor.
@@ -74,13 +98,7 @@ impl<'a> Compiler<'a> {
 
     /// The arguments that find `core` and lay a program out in RAM.
     pub(super) fn target_arguments(&self) -> Result<Vec<OsString>, Error> {
-        let script = LinkerScript {
-            reset_vector: machine::RESET_VECTOR,
-            boot_block: boot::BLOCK_ADDRESS,
-            limit_grain: machine::LIMIT_GRAIN,
-        };
-        let name = "firmware.ld";
-        let script = unpack(self.cache, &[(name, &script.to_string())])?.join(name);
+        let script = linker_script(false, self.cache)?;
         let mut arguments = self.sysroot.clone();
         arguments.push(joined("-Clink-arg=--script=", &script, ""));
         Ok(arguments)
@@ -88,34 +106,49 @@ impl<'a> Compiler<'a> {
 
     /// The arguments that let a program name the library, which is compiled if need be.
     pub(super) fn library_arguments(&mut self) -> Result<Vec<OsString>, Error> {
+        let built = self.library(&["--crate-type=rlib"])?;
+        Ok(dependency(LIBRARY, &built).into())
+    }
+
+    /// The library with the functions of `mpi.h`, and all that it needs of Rust's own.
+    pub(super) fn static_library(&mut self) -> Result<PathBuf, Error> {
+        let built = self.library(FOR_C)?;
+        Ok(built.join(format!("lib{LIBRARY}.a")))
+    }
+
+    /// The folder in which GCC finds the linker that came with `rustc`.
+    pub(super) fn linker_folder(&self) -> Result<PathBuf, Error> {
+        let libraries = tools::run(self.rustc.command().args(["--print", "target-libdir"]))?;
+        Ok(Path::new(libraries.trim()).with_file_name("bin/gcc-ld"))
+    }
+
+    /// The folder of the library, compiled with these `flags` if need be.
+    fn library(&mut self, flags: &[&str]) -> Result<PathBuf, Error> {
         let crates = [
             (PROTOCOL, unpack(self.cache, rankwire_protocol::SOURCES)?),
             (LIBRARY, unpack(self.cache, rankwire_firmware::SOURCES)?),
         ];
         let sources = crates.iter().map(|(_, folder)| bytes(folder));
-        let key = self
-            .key("firmware-library")
-            .with_all(sources)
-            .with_all(self.tile);
-        let built = self.cache.entry(&key, |output| {
-            (self.progress)(Step::Library);
-            for (name, folder) in &crates {
-                let mut command = self.command(folder, name);
-                command.args([
-                    "--crate-type=rlib",
-                    "--cap-lints=allow",
-                    "--crate-name",
-                    name,
-                ]);
-                if *name == LIBRARY {
-                    command.args(dependency(PROTOCOL, output)).args(self.tile);
+        let key = self.key("firmware-library").with_all(sources);
+        self.cache
+            .entry(&key.with_all(self.tile).with_all(flags), |output| {
+                (self.progress)(Step::Library);
+                for (name, folder) in &crates {
+                    let mut command = self.command(folder, name);
+                    command.args(["--cap-lints=allow", "--crate-name", name]);
+                    command.env("CARGO_PKG_VERSION", env!("CARGO_PKG_VERSION"));
+                    match *name {
+                        LIBRARY => command
+                            .args(dependency(PROTOCOL, output))
+                            .args(self.tile)
+                            .args(flags),
+                        _ => command.arg("--crate-type=rlib"),
+                    };
+                    command.args(&self.sysroot).arg("--out-dir").arg(output);
+                    tools::run(command.arg(folder.join("lib.rs")))?;
                 }
-                command.args(&self.sysroot).arg("--out-dir").arg(output);
-                tools::run(command.arg(folder.join("lib.rs")))?;
-            }
-            Ok::<_, Error>(())
-        })?;
-        Ok(dependency(LIBRARY, &built).into())
+                Ok(())
+            })
     }
 
     /// Compiles the program whose root is the file `source`, and returns its executable.
@@ -216,13 +249,13 @@ fn dependency(name: &str, folder: &Path) -> [OsString; 2] {
     ]
 }
 
-fn joined(before: &str, path: &Path, after: &str) -> OsString {
+pub(super) fn joined(before: &str, path: &Path, after: &str) -> OsString {
     [before.as_ref(), path.as_os_str(), after.as_ref()]
         .into_iter()
         .collect()
 }
 
-fn bytes(text: &impl AsRef<OsStr>) -> &[u8] {
+pub(super) fn bytes(text: &impl AsRef<OsStr>) -> &[u8] {
     text.as_ref().as_encoded_bytes()
 }
 

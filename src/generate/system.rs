@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use rankwire_hdl::memory::bank_images;
+use rankwire_protocol::boot::NOMINAL_HERTZ;
 use rankwire_sim::cache::Cache;
 
 use super::top::{self, Form};
 use super::{Error, FILE_LIST, IMAGES, Output, Verilog, fusesoc};
 use crate::board::Pinout;
-use crate::firmware::Programs;
+use crate::firmware::{Programs, Site};
 use crate::kernel::{Kernels, Purpose};
 use crate::run::Step;
 use crate::{Plan, Size};
@@ -41,7 +42,10 @@ pub(super) fn assemble(
     mut progress: impl FnMut(Step),
     wrap: impl FnOnce(&mut Verilog),
 ) -> Result<Output, Error> {
-    let programs = Programs::build(plan, &[], cache, |step| progress(Step::Firmware(step)))?;
+    let hertz = board.map_or(NOMINAL_HERTZ, |it| (it.mhz() * 1e6).round() as u32);
+    let programs = Programs::build(plan, &[], Site::Bitstream(hertz), cache, |step| {
+        progress(Step::Firmware(step))
+    })?;
     let mut shared = BTreeMap::new();
     let mut names = BTreeMap::new();
     let mut images = Vec::new();

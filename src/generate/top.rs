@@ -9,7 +9,7 @@ use rankwire_hdl::memory::Storage;
 use rankwire_hdl::network::Crossbar;
 use rankwire_hdl::prelude::Block;
 use rankwire_hdl::tile::{AdderConfig, AdderTile, ProcessorConfig, ProcessorTile};
-use rankwire_hdl::timer::Timer;
+use rankwire_hdl::timer::{SkippingTimer, Timer};
 use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
 use rankwire_protocol::Rank;
 
@@ -88,7 +88,12 @@ pub(super) fn verilog(
     let network = match plan.topology() {
         Topology::Crossbar => Crossbar::new(ranks),
     };
-    let mut blocks: Vec<Box<dyn Block>> = vec![Box::new(Timer::default()), Box::new(network)];
+    let preloaded = matches!(form, Form::Synthesis { .. });
+    let timer: Box<dyn Block> = match preloaded {
+        true => Box::new(Timer::default()),
+        false => Box::new(SkippingTimer::default()),
+    };
+    let mut blocks = vec![timer, Box::new(network)];
     let mut distinct: Vec<Hardware> = Vec::new();
     let mut module_of = Vec::new();
     for (_, tile) in plan.ranks() {
@@ -123,7 +128,7 @@ pub(super) fn verilog(
     let top = Top {
         name,
         purpose: format!("{} on a {}", counted(ranks, "rank"), plan.topology().name()),
-        preloaded: matches!(form, Form::Synthesis { .. }),
+        preloaded,
         timer: Instance::new(modules[0], "timer", |port| port.name.clone()),
         tiles,
         network: Instance::new(modules[1], "network", network_connection),

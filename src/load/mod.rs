@@ -3,12 +3,12 @@
 //! ```no_run
 //! use rankwire::Plan;
 //! use rankwire::board::DEFAULT_BAUD;
-//! use rankwire::firmware::Programs;
+//! use rankwire::firmware::{Programs, Site};
 //! use rankwire::load::{Connection, Ending};
 //! use rankwire::run::{Cache, Transcript};
 //!
 //! let plan = Plan::load("examples/vector-add/system.toml")?;
-//! let programs = Programs::build(&plan, &[], &Cache::open()?, |_| {})?;
+//! let programs = Programs::build(&plan, &[], Site::Loader(50_000_000), &Cache::open()?, |_| {})?;
 //! let board = Connection::open("/dev/ttyUSB0", DEFAULT_BAUD)?;
 //! let running = board.load(&plan, &programs, |_, _| {})?;
 //! assert_eq!(running.follow(&mut Transcript::default())?, Ending::Finished);

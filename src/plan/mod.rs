@@ -25,6 +25,8 @@ pub struct Plan {
     name: String,
     topology: Topology,
     tiles: Vec<Tile>,
+    /// No description chose its hardware, so a run adds what the program uses.
+    is_open: bool,
 }
 
 impl Plan {
@@ -33,6 +35,23 @@ impl Plan {
             name,
             topology,
             tiles,
+            is_open: false,
+        }
+    }
+
+    pub(crate) fn open(self) -> Self {
+        let is_open = true;
+        Self { is_open, ..self }
+    }
+
+    /// Gives an open plan's processors registered memory, if they need it.
+    pub(crate) fn equip(&mut self, needs_rma: impl FnOnce() -> bool) {
+        if self.is_open && needs_rma() {
+            for tile in &mut self.tiles {
+                if let Tile::Processor(processor) = tile {
+                    processor.rma = Some(RmaConfig::default());
+                }
+            }
         }
     }
 
@@ -208,7 +227,7 @@ impl Tile {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Processor {
-    /// A `.rs` file, a Cargo package's folder or an `.elf` file, from the working folder.
+    /// A `.c` or `.rs` file, a Cargo package's folder or an executable, from the working folder.
     pub program: PathBuf,
     /// The size of its RAM.
     pub memory: Size,
@@ -225,6 +244,8 @@ pub struct Processor {
 impl Processor {
     /// The size of a RAM that the description leaves open.
     pub const DEFAULT_MEMORY: Size = Size::kib(64);
+    /// That of a system without a description, which is only ever simulated.
+    pub const SIMULATED_MEMORY: Size = Size::kib(16 << 10);
 }
 
 /// An engine that adds the vectors of two ranks, and sends the sum to others.

@@ -13,11 +13,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alarms;
 mod deadlock;
 mod embedded;
 mod examine;
 mod fold;
 mod follow;
+mod host;
 mod json;
 mod observer;
 mod polling;
@@ -35,6 +37,7 @@ use std::path::PathBuf;
 pub use deadlock::{Deadlock, Mismatch, NearMiss, Unmatched};
 pub(crate) use embedded::Embedded;
 pub use embedded::demo;
+pub use host::Input;
 pub use observer::{Observer, Transcript};
 pub use polling::Warning;
 pub use profile::{CallTime, Profile, RankTime};
@@ -89,6 +92,14 @@ pub enum Error {
          and keep its debug information"
     )]
     NoProbes(crate::Rank),
+    /// The folder for the programs' files cannot be opened.
+    #[error("cannot give the programs the folder {path}: {cause}")]
+    NoFolder {
+        /// The folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
     /// A file that was asked for cannot be written.
     #[error("cannot write {path}: {cause}")]
     Unwritable {

@@ -68,37 +68,49 @@ impl fmt::Display for Warning {
 pub(super) struct Watch {
     /// By rank: its count of fruitless polls when it was last looked at.
     polls: Vec<u32>,
-    /// When a rank was last seen at work. `None` after the warning.
-    worked: Option<Cycles>,
+    /// When a rank was last seen at work.
+    worked: Cycles,
+    /// The ranks that were neither at work, at rest nor asleep at the last look.
+    idle: Vec<Rank>,
+    /// When a rank was last seen waiting for the clock, after which it may well do something.
+    slept: Cycles,
+    has_warned: bool,
 }
 
 impl Watch {
     pub(super) fn new(ranks: usize) -> Self {
         Self {
             polls: vec![0; ranks],
-            worked: Some(Cycles(0)),
+            worked: Cycles(0),
+            idle: Vec::new(),
+            slept: Cycles(0),
+            has_warned: false,
         }
     }
 
     /// Takes one sample. A rank that computes between polls for longer than samples are apart
     /// counts as working.
     pub(super) fn look(&mut self, system: &System, simulation: &mut Simulation) -> Option<Warning> {
-        let (since, now) = (self.worked?, simulation.cycles());
-        let mut ranks = Vec::new();
+        let now = simulation.cycles();
+        self.idle.clear();
         for (rank, _) in system.plan().ranks() {
             if simulation.is_at_rest(rank) {
                 continue;
             }
-            if !self.gets_nowhere(rank, system, simulation) {
-                self.worked = Some(now);
+            if (system.program(rank)).is_some_and(|it| it.alarm(ram(simulation, rank)).is_some()) {
+                self.slept = now;
+            } else if self.gets_nowhere(rank, system, simulation) {
+                self.idle.push(rank);
+            } else {
+                self.worked = now;
                 return None;
             }
-            ranks.push(rank);
         }
-        if ranks.is_empty() || now.0 - since.0 < PATIENCE.0 {
+        let (since, ranks) = (self.worked.max(self.slept), &self.idle);
+        if self.has_warned || ranks.is_empty() || now.0 - since.0 < PATIENCE.0 {
             return None;
         }
-        self.worked = None;
+        self.has_warned = true;
         let (ranks, engines): (Vec<_>, _) =
             (ranks.iter()).partition(|&&rank| system.program(rank).is_some());
         Some(match ranks.is_empty() {
@@ -108,6 +120,11 @@ impl Watch {
             },
             false => Warning::Polling { ranks, since },
         })
+    }
+
+    /// Whether no rank was at work at the last look, nor for `long` before it if any is idle.
+    pub(super) fn has_only_waited(&self, now: Cycles, long: Cycles) -> bool {
+        self.worked < now && (self.idle.is_empty() || now.0 - self.worked.0 >= long.0)
     }
 
     fn gets_nowhere(&mut self, rank: Rank, system: &System, simulation: &mut Simulation) -> bool {

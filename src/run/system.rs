@@ -1,16 +1,19 @@
 //! A plan with its programs and model built, and the loop that runs it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, fs};
 
 use rankwire_hdl::memory::HOST_RAM_CPP;
 use rankwire_protocol::Rank;
-use rankwire_sim::cosim::{Settings, Simulation, TAPS_CPP, Tile};
+use rankwire_sim::cosim::{Ending, Settings, Simulation, TAPS_CPP, Tile};
 use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
 
+use super::alarms::Alarms;
 use super::follow::Follower;
+use super::host::{Folder, Host};
 use super::polling::Watch;
-use super::{Cache, Cycles, Error, Observer, Report, Session, Waves, examine};
+use super::{Cache, Cycles, Error, Input, Observer, Report, Session, Waves, examine};
 use crate::firmware::{self, Program, Programs};
 use crate::kernel::{Kernels, Purpose, Sources};
 use crate::{Plan, generate, plan};
@@ -24,6 +27,10 @@ pub(super) const SLICE: u64 = 4093;
 pub struct Options {
     /// The arguments of every program.
     pub arguments: Vec<String>,
+    /// Rank 0's standard input.
+    pub input: Input,
+    /// The folder in which programs may open files. They can reach nothing outside it.
+    pub files: Option<PathBuf>,
     /// When to give up. A run that ends in that very cycle has its own outcome.
     pub max_cycles: Option<Cycles>,
     /// The signals to record.
@@ -76,7 +83,7 @@ impl System {
     /// Builds the programs and then the model, or finds them in the cache. The model depends on
     /// the hardware and the format of waves alone: not on programs, arguments or sizes of RAM.
     pub fn build(
-        plan: Plan,
+        mut plan: Plan,
         options: Options,
         cache: &Cache,
         mut progress: impl FnMut(Step),
@@ -90,11 +97,13 @@ impl System {
         waves.map(check_writable).transpose()?;
         let mut files = options.trace.iter().chain(&options.timeline);
         files.try_for_each(|path| check_writable(path))?;
+        options.files.as_deref().map(Folder::open).transpose()?;
 
         let kernels = Kernels::load(&plan, cache, || progress(Step::Kernel))?;
         let sources = kernels.sources(Purpose::Simulation)?;
         let firmware_progress = |step| progress(Step::Firmware(step));
-        let programs = Programs::build(&plan, &options.arguments, cache, firmware_progress)?;
+        let programs =
+            Programs::build_and_equip(&mut plan, &options.arguments, cache, firmware_progress)?;
         let verilog = generate::simulation(&plan, &kernels)?;
         let library = sources
             .add_to(Build::new(verilog.top()))
@@ -150,16 +159,18 @@ impl System {
     ) -> Result<Report, Error> {
         let limit = self.limit();
         let mut watch = Watch::new(self.plan.ranks().len());
+        let mut alarms = Alarms::default();
         let ending = loop {
             let until = Cycles(simulation.cycles().0 + SLICE).min(limit);
             let ending = simulation.advance(until, observer)?;
             if ending.is_some() || until == limit {
-                break ending;
+                break ending.or(simulation.failure().map(Ending::Failed));
             }
             follower.keep_up(simulation)?;
             if let Some(warning) = watch.look(self, simulation) {
                 observer.warn(&warning);
             }
+            alarms.look(self, simulation, &watch)?;
             if observer.progress(until).is_break() {
                 break None;
             }
@@ -191,7 +202,8 @@ impl System {
             check: self.options.check,
             jitter: self.options.jitter,
         };
-        Ok(Simulation::new(&self.library, &tiles, &settings)?)
+        let host = Box::new(Host::new(self)?);
+        Ok(Simulation::new(&self.library, &tiles, &settings, host)?)
     }
 
     pub(super) fn options(&self) -> &Options {
@@ -201,6 +213,10 @@ impl System {
     /// Each processor, and its program.
     pub(super) fn programs(&self) -> impl Iterator<Item = (Rank, &Program)> {
         (self.plan.ranks()).filter_map(|(rank, _)| Some((rank, self.program(rank)?)))
+    }
+
+    pub(super) fn shared_program(&self, rank: Rank) -> Option<Arc<Program>> {
+        self.programs.shared(rank)
     }
 
     pub(super) fn program(&self, rank: Rank) -> Option<&Program> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, LineWriter, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -54,7 +54,7 @@ pub(super) fn run(
 }
 
 fn follow(mut command: Command, log: &Path, mut read: impl FnMut(&str)) -> io::Result<ExitStatus> {
-    let mut log = BufWriter::new(File::create(log)?);
+    let mut log = LineWriter::new(File::create(log)?);
     let (reader, writer) = io::pipe()?;
     let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
     // Its copies of the pipe would keep that open for ever.

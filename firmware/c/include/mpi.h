@@ -1,6 +1,6 @@
 /* MPI for rankwire's processors: a C face on the Rust firmware library.
  *
- * rankwire cannot build a program in C yet, so none of these calls has been tested from C.
+ * It declares only what the library has, so any other call fails to link, by name.
  */
 #ifndef RANKWIRE_MPI_H
 #define RANKWIRE_MPI_H
@@ -26,6 +26,7 @@ typedef int MPI_Datatype;
 typedef int MPI_Errhandler;
 typedef int MPI_Group;
 typedef int MPI_Info;
+typedef int MPI_Message;
 typedef int MPI_Op;
 typedef int MPI_Request;
 typedef int MPI_Win;
@@ -43,6 +44,7 @@ typedef struct MPI_Status {
 #define MPI_ERRHANDLER_NULL ((MPI_Errhandler)0)
 #define MPI_GROUP_NULL ((MPI_Group)0)
 #define MPI_INFO_NULL ((MPI_Info)0)
+#define MPI_MESSAGE_NULL ((MPI_Message)0)
 #define MPI_OP_NULL ((MPI_Op)0)
 #define MPI_WIN_NULL ((MPI_Win)0)
 /* A null pointer too: in place of a request's address, it means fire and forget. */
@@ -58,6 +60,7 @@ typedef struct MPI_Status {
 /* The world without its engines. */
 #define MPIX_COMM_PROCESSORS ((MPI_Comm)0x10000002)
 #define MPI_GROUP_EMPTY ((MPI_Group)0x30000000)
+#define MPI_MESSAGE_NO_PROC ((MPI_Message)0x78000000)
 #define MPI_ERRORS_ARE_FATAL ((MPI_Errhandler)0x50000000)
 #define MPI_ERRORS_RETURN ((MPI_Errhandler)0x50000001)
 #define MPI_ERRORS_ABORT ((MPI_Errhandler)0x50000002)
@@ -205,16 +208,11 @@ typedef struct MPI_Status {
 typedef void MPI_User_function(void *in, void *inout, int *count, MPI_Datatype *type);
 typedef void MPI_Comm_errhandler_function(MPI_Comm *comm, int *code, ...);
 typedef void MPI_Win_errhandler_function(MPI_Win *win, int *code, ...);
+/* Any send or receive, for MPI_Coalesce. */
+typedef int (*MPI_Function)();
 
-/* Environment */
-int MPI_Init(int *argc, char ***argv);
-int MPI_Finalize(void);
-int MPI_Abort(MPI_Comm comm, int code);
-int MPI_Comm_rank(MPI_Comm comm, int *rank);
-int MPI_Comm_size(MPI_Comm comm, int *size);
-int MPI_Send(const void *buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm);
-int MPI_Recv(void *buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-             MPI_Status *status);
+#include "rankwire/calls.h"
+#include "rankwire/removed.h"
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,6 @@
 //! The numbers of `mpi.h`. A test holds the two together.
 //!
-//! A handle's top four bits give its kind, and zero is every kind's null.
+//! A handle's top bits give its kind, and zero is every kind's null.
 
 use crate::raw::Element::{self, *};
 
@@ -63,6 +63,22 @@ constants! {
     MPI_LONG_DOUBLE_INT = 0x2100_2510 => None,
 }
 
+/// The handles of [`DATATYPES`], without their names.
+pub(super) static HANDLES: [i32; DATATYPES.len()] = {
+    let (mut handles, mut index) = ([0; _], 0);
+    while index < DATATYPES.len() {
+        handles[index] = DATATYPES[index].1;
+        index += 1;
+    }
+    handles
+};
+
+// The first handles of the objects that a program makes, where they follow no predefined one.
+pub(super) const FIRST_DATATYPE: i32 = 0x2800_0000;
+pub(super) const FIRST_REQUEST: i32 = 0x6000_0000;
+pub(super) const FIRST_WINDOW: i32 = 0x7000_0000;
+pub(super) const FIRST_INFO: i32 = 0x7400_0000;
+
 constants! {
     CLASSES, MEANINGS: &str;
     MPI_SUCCESS = 0 => "no error",
@@ -123,12 +139,16 @@ constants! {
     MPI_ERRORS_ARE_FATAL = 0x5000_0000,
     MPI_ERRORS_RETURN = 0x5000_0001,
     MPI_ERRORS_ABORT = 0x5000_0002,
+    MPI_MESSAGE_NO_PROC = 0x7800_0000,
     MPI_ERR_LASTCODE = CLASSES.len() as i32 - 1,
     MPI_PROC_NULL = -1,
     MPI_ANY_SOURCE = -2,
     MPI_ANY_TAG = -1,
     MPI_UNDEFINED = -32766,
     MPI_BSEND_OVERHEAD = 16,
+    MPI_MAX_PROCESSOR_NAME = 128,
+    MPI_MAX_LIBRARY_VERSION_STRING = 128,
+    MPI_MAX_ERROR_STRING = 128,
     MPI_MAX_OBJECT_NAME = 128,
     MPI_MAX_INFO_KEY = 255,
     MPI_MAX_INFO_VAL = 1024,
@@ -158,4 +178,29 @@ constants! {
     MPI_MODE_NOPUT = 4096,
     MPI_MODE_NOPRECEDE = 8192,
     MPI_MODE_NOSUCCEED = 16384,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_header_gives_each_constant_its_value() {
+        let header = include_str!("../../c/include/mpi.h");
+        for &(name, value) in [DATATYPES, CLASSES, OTHERS].concat().iter() {
+            let defines = header.lines().filter_map(|it| it.strip_prefix("#define "));
+            let mut found = defines.filter_map(|it| it.strip_prefix(name)?.strip_prefix(' '));
+            let text = found.next().unwrap_or_else(|| panic!("no {name}"));
+            let number = text
+                .trim_end_matches(')')
+                .rsplit(['(', ')'])
+                .next()
+                .unwrap();
+            let parsed = match number.strip_prefix("0x") {
+                Some(digits) => i32::from_str_radix(digits, 16),
+                None => number.parse(),
+            };
+            assert_eq!(parsed, Ok(value), "{name}");
+        }
+    }
 }

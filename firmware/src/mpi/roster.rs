@@ -54,6 +54,7 @@ static REGISTRY: Shared<Registry> = Shared::new(Registry {
 impl Roster {
     /// One that lists some ranks of the world in their order, under lease 0 for ever. It does without
     /// a [`Group`], so that a program with a barrier need not link the allocator.
+    #[inline(never)]
     pub(super) fn lasting(is_member: fn(u32) -> bool) -> &'static Self {
         let ranks = tile::ranks() as usize;
         let keep = || {

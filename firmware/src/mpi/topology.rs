@@ -52,6 +52,17 @@ impl Communicator {
         self.lay_out(0..grid.size(), grid)
     }
 
+    /// [`CartesianCommunicator::subgrid`], for a communicator whose ranks lie on `grid`.
+    pub(crate) fn slice_of(
+        &self,
+        grid: &Grid,
+        retain: &[bool],
+    ) -> Result<CartesianCommunicator, Error> {
+        let (grid, ranks) = grid.slice(self.rank(), retain)?;
+        let slice = self.lay_out(ranks.into_iter(), grid)?;
+        Ok(slice.expect("a rank is in the slice through itself"))
+    }
+
     fn lay_out(
         &self,
         ranks: impl Iterator<Item = Rank>,
@@ -91,9 +102,7 @@ impl CartesianCommunicator {
     ///
     /// [`Error::Dimensions`] or [`Error::NoContext`].
     pub fn subgrid(&self, retain: &[bool]) -> Result<Self, Error> {
-        let (grid, ranks) = self.grid.slice(self.rank(), retain)?;
-        let slice = self.lay_out(ranks.into_iter(), grid)?;
-        Ok(slice.expect("a rank is in the slice through itself"))
+        self.slice_of(&self.grid, retain)
     }
 
     /// As [`Communicator::duplicate`], with the same grid.

@@ -30,6 +30,8 @@ pub unsafe trait Platform {
     ///
     /// A receive whose buffer is not whole lines goes through a copy on the heap.
     const WRITE_BACK_LINE: usize;
+    /// How many of [`Self::cycles`] make a second, for `MPI_Wtime`.
+    const HERTZ: u32 = boot::NOMINAL_HERTZ;
     /// The ranks that are not processors.
     const ENGINES: &[Rank] = &[];
 
@@ -139,7 +141,7 @@ impl Hooks {
             "`MEMORY_BASE` must be a multiple of 4096, as the block's `memory_base` is"
         );
         Self {
-            boot: &const { boot_block(P::ENGINES) },
+            boot: &const { boot_block(P::ENGINES, P::HERTZ) },
             memory_base: P::MEMORY_BASE,
             line: P::WRITE_BACK_LINE,
             read: P::read,
@@ -158,7 +160,7 @@ impl Hooks {
 }
 
 /// What a host would have told the program: these engines, and no arguments.
-const fn boot_block(mut ranks: &[Rank]) -> BootBlock {
+const fn boot_block(mut ranks: &[Rank], hertz: u32) -> BootBlock {
     let mut engines = [0; boot::ENGINE_WORDS];
     while let [rank, rest @ ..] = ranks {
         engines[rank.cast_unsigned() as usize / 32] |= 1 << (*rank % 32);
@@ -171,6 +173,9 @@ const fn boot_block(mut ranks: &[Rank]) -> BootBlock {
         // Even an empty slice of arguments may not be at address zero.
         end: 1,
         argument_bytes: 0,
+        blank: 0,
+        hosted: 0,
+        hertz,
         engines,
         rma: [0; boot::ENGINE_WORDS],
     }

@@ -1,6 +1,7 @@
 //! The receives that the DMA has, each under the number of its slot as ID.
 
 use core::cell::Cell;
+use core::ptr;
 
 use rankwire_protocol::codes::Operation;
 use rankwire_protocol::dma::Event;
@@ -64,17 +65,22 @@ impl Lanes {
     }
 
     pub(super) fn busy(&self) -> impl Iterator<Item = &'static Transfer> {
-        self.slots.iter().filter_map(Cell::get)
+        (self.slots[..=MAX_LANES as usize].iter()).filter_map(Cell::get)
     }
 
     /// Asks for a lane back. Only the newest posted receive may leave, as the MPE's must be older
     /// than those that wait in RAM. A claimed one leaves only if none is posted.
     pub(super) fn withdraw(&self) -> Option<&'static Transfer> {
-        let busy =
-            (0..=MAX_LANES).filter_map(|slot| Some((slot, self.slots[slot as usize].get()?)));
-        let (slot, receive) =
-            busy.max_by_key(|(_, receive)| (receive.is(Operation::Receive), receive.order()))?;
-        dma::command(head::OPERATION.put(Operation::Withdraw.code()) | head::ID.put(slot));
-        Some(receive)
+        let newest = |receive: &&Transfer| (receive.is(Operation::Receive), receive.order());
+        (self.busy().max_by_key(newest)).filter(|receive| self.ask_back(receive))
+    }
+
+    /// Asks for the lane of `receive`, and says whether it has one.
+    pub(super) fn ask_back(&self, receive: &Transfer) -> bool {
+        let holds = |slot: &Link<Transfer>| slot.get().is_some_and(|it| ptr::eq(it, receive));
+        let slot = self.slots.iter().position(holds);
+        let withdraw = head::OPERATION.put(Operation::Withdraw.code());
+        slot.inspect(|&slot| dma::command(withdraw | head::ID.put(slot as u32)))
+            .is_some()
     }
 }

@@ -9,6 +9,8 @@
 //! nothing in a program that has no use for them.
 
 pub(crate) mod blocking;
+#[cfg(any(feature = "c", test))]
+pub(crate) mod cancel;
 mod chain;
 mod completions;
 pub(crate) mod detached;

@@ -31,6 +31,8 @@ pub(super) struct Receives {
     /// Asked to give up its lane. Until it has, a message that it wants could go astray, so nothing
     /// is posted and no envelope is taken.
     withdrawing: Link<Transfer>,
+    /// That one is to end if it leaves unmatched.
+    cancelling: Cell<bool>,
     unexpected: Unexpected,
     /// What a probe looks for, until that is among the unexpected.
     probing: Cell<Option<Pattern>>,
@@ -48,6 +50,7 @@ impl Receives {
             claims: List::new(),
             paused: List::new(),
             withdrawing: Cell::new(None),
+            cancelling: Cell::new(false),
             unexpected: Unexpected::new(),
             probing: Cell::new(None),
         }
@@ -163,11 +166,15 @@ impl Receives {
     pub(super) fn on_withdrawn(&self, event: Event) {
         let receive = self.lanes.returned(event);
         self.withdrawing.set(None);
+        if self.cancelling.take() {
+            return receive.end();
+        }
         self.note_form(receive);
         self.queued.push_front(receive);
     }
 
     pub(super) fn on_paused(&self, event: Event) {
+        self.cancelling.set(false);
         let was_posted = self
             .withdrawing
             .take()
@@ -219,8 +226,10 @@ impl Receives {
 
     /// Gives the free lanes work, and asks for one back if a matched message needs it.
     pub(super) fn advance(&self) {
-        self.withdrawing
-            .update(|receive| receive.filter(|receive| !receive.is_done()));
+        if self.withdrawing.get().is_some_and(Transfer::is_done) {
+            self.withdrawing.set(None);
+            self.cancelling.set(false);
+        }
         while let Some(id) = self.lanes.next_id()
             && let Some(receive) = self.claims.pop_front()
         {
@@ -269,5 +278,25 @@ impl Receives {
     /// The bits of `status` on which [`Self::advance`] could do more.
     pub(super) fn awaited(&self) -> u32 {
         status::EVENT.flag(self.has_backlog())
+    }
+}
+
+#[cfg(any(feature = "c", test))]
+impl Receives {
+    pub(super) fn is_withdrawing(&self) -> bool {
+        self.withdrawing.get().is_some()
+    }
+
+    /// Has a receive end with no message, unless the MPE has matched it already. None may be
+    /// withdrawing.
+    pub(super) fn cancel(&self, receive: &'static Transfer) {
+        if self.lanes.ask_back(receive) {
+            receive.woken.set(false);
+            self.withdrawing.set(Some(receive));
+            self.cancelling.set(true);
+        } else {
+            self.queued.remove(receive);
+            receive.end();
+        }
     }
 }

@@ -17,11 +17,15 @@ pub(super) static mut RECORD: Record = Record {
     key: 0,
     polls: 0,
     panicked: 0,
+    request: 0,
+    alarm: 0,
+    alarm_high: 0,
+    patience: 0,
 };
 
 /// By its address, since the compiler would trust the values that it was built with.
 #[cfg(not(feature = "platform"))]
-fn block() -> &'static BootBlock {
+pub(crate) fn block() -> &'static BootBlock {
     // Off the soft processor there is no block, and this panics.
     tile::rank();
     // SAFETY: the linker script puts the block there, below the code limit, so it never changes.
@@ -29,7 +33,7 @@ fn block() -> &'static BootBlock {
 }
 
 #[cfg(feature = "platform")]
-fn block() -> &'static BootBlock {
+pub(crate) fn block() -> &'static BootBlock {
     crate::platform::HOOKS.boot
 }
 
@@ -67,7 +71,7 @@ pub fn args() -> impl Iterator<Item = &'static str> + Clone {
             length,
         ))
     };
-    text.split_terminator('\0')
+    text.split_terminator('\0').skip(1)
 }
 
 /// Notes that the program blocks in `call`, on a request with these `head` and `key` words.
@@ -100,6 +104,31 @@ pub(crate) fn note_poll(found: bool) {
             polls.read().saturating_add(1)
         });
     }
+}
+
+/// Notes that the program only watches the clock until `time`, or with zero that it has stopped.
+#[cfg(all(feature = "c", target_os = "none", not(feature = "platform")))]
+pub(crate) fn note_alarm(time: u64) {
+    // SAFETY: as in `note_blocked`. The host looks at the low word first, so that is set last.
+    unsafe {
+        (&raw mut RECORD.alarm).write_volatile(0);
+        (&raw mut RECORD.alarm_high).write_volatile((time >> 32) as u32);
+        (&raw mut RECORD.alarm).write_volatile((time as u32).max((time != 0).into()));
+    }
+}
+
+/// Notes how long the other ranks may go on if this one fails.
+#[cfg(any(feature = "c", test))]
+pub(crate) fn note_patience(cycles: u32) {
+    // SAFETY: as in `note_blocked`.
+    unsafe { (&raw mut RECORD.patience).write_volatile(cycles) }
+}
+
+/// Notes the address of a request for the host, or with zero that none waits.
+#[cfg(all(feature = "c", target_os = "none", not(feature = "platform")))]
+pub(crate) fn note_request(address: u32) {
+    // SAFETY: as in `note_blocked`.
+    unsafe { (&raw mut RECORD.request).write_volatile(address) }
 }
 
 /// Notes a panic, and returns whether it is the first.

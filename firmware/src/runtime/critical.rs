@@ -45,6 +45,12 @@ impl<T: Copy> Hook<T> {
 
     #[inline(always)]
     pub(crate) fn set(&self, value: Option<T>) {
-        self.0.set(value);
+        match cfg!(feature = "c") {
+            // The library for C is optimised with all its functions. Seeing a hook's only value, the
+            // compiler would call that directly, and the linker could never leave it out.
+            // SAFETY: it is the cell's own place, to which there is no reference.
+            true => unsafe { self.0.as_ptr().write_volatile(value) },
+            false => self.0.set(value),
+        }
     }
 }

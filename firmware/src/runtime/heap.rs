@@ -90,12 +90,15 @@ struct Heap {
     bins: [Cell<usize>; BINS],
     /// The bytes in the bins.
     binned: Cell<usize>,
+    /// What it must leave the stack for now, beyond [`STACK_MARGIN`].
+    margin: Cell<usize>,
 }
 
 static HEAP: Shared<Heap> = Shared::new(Heap {
     top: Cell::new(Block::NONE),
     bins: [const { Cell::new(0) }; BINS],
     binned: Cell::new(0),
+    margin: Cell::new(0),
 });
 
 impl Heap {
@@ -153,7 +156,8 @@ impl Heap {
 
     /// The bytes by which the top can rise.
     fn gap(&self) -> usize {
-        processor::stack_pointer().saturating_sub(self.top.get().0 + STACK_MARGIN)
+        processor::stack_pointer()
+            .saturating_sub(self.top.get().0 + STACK_MARGIN + self.margin.get())
     }
 
     /// Makes a block of `size` bytes at the top.
@@ -253,6 +257,17 @@ pub(crate) fn gap() -> usize {
     HEAP.with(Heap::gap)
 }
 
+/// Runs `allocate`, which must leave the stack so many more bytes.
+#[cfg(all(feature = "c", target_os = "none"))]
+pub(crate) fn with_margin<R>(bytes: usize, allocate: impl FnOnce() -> R) -> R {
+    HEAP.with(|heap| {
+        heap.margin.set(bytes);
+        let result = allocate();
+        heap.margin.set(0);
+        result
+    })
+}
+
 /// `count` items that last as long as the program, if there is room.
 pub(crate) fn keep<T>(count: usize, mut item: impl FnMut() -> T) -> Option<&'static [T]> {
     const { assert!(align_of::<T>() <= GRAIN) };
@@ -276,6 +291,48 @@ fn block_size(payload: usize) -> usize {
     (payload + WORD).next_multiple_of(GRAIN).max(SMALLEST)
 }
 
+/// Room for `bytes` at a multiple of `align`, a power of two; or null.
+#[inline]
+pub(crate) fn allocate(bytes: usize, align: usize) -> *mut u8 {
+    let size = block_size(bytes);
+    let block = HEAP.with(|heap| match align {
+        ..=GRAIN => heap.take(size),
+        align => heap.take_aligned(size, align),
+    });
+    ptr::with_exposed_provenance_mut(block.map_or(0, |block| block.0 + WORD))
+}
+
+/// # Safety
+///
+/// `payload` is from [`allocate`], and is not used again.
+#[inline]
+pub(crate) unsafe fn free(payload: *mut u8) {
+    HEAP.with(|heap| heap.free(Block(payload.expose_provenance() - WORD)));
+}
+
+/// Gives an allocation `bytes`, moving it if need be. If this returns null, it is as it was.
+///
+/// # Safety
+///
+/// `payload` is from [`allocate`], with this `align`.
+pub(crate) unsafe fn reallocate(payload: *mut u8, bytes: usize, align: usize) -> *mut u8 {
+    let block = Block(payload.expose_provenance() - WORD);
+    let Some(kept) =
+        HEAP.with(|heap| (!heap.resize(block, block_size(bytes))).then(|| block.size()))
+    else {
+        return ptr::with_exposed_provenance_mut(block.0 + WORD);
+    };
+    let moved = allocate(bytes, align);
+    if !moved.is_null() {
+        // SAFETY: the caller's promise. Shrinking never comes here, so the new block is the longer.
+        unsafe {
+            moved.copy_from_nonoverlapping(payload, kept - WORD);
+            free(payload);
+        }
+    }
+    moved
+}
+
 #[cfg_attr(target_os = "none", global_allocator)]
 static ALLOCATOR: Allocator = Allocator;
 
@@ -286,33 +343,17 @@ struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let size = block_size(layout.size());
-        let block = HEAP.with(|heap| match layout.align() {
-            ..=GRAIN => heap.take(size),
-            align => heap.take_aligned(size, align),
-        });
-        ptr::with_exposed_provenance_mut(block.map_or(0, |block| block.0 + WORD))
+        allocate(layout.size(), layout.align())
     }
 
     #[inline]
     unsafe fn dealloc(&self, payload: *mut u8, _: Layout) {
-        HEAP.with(|heap| heap.free(Block(payload.expose_provenance() - WORD)));
+        // SAFETY: the caller's promise.
+        unsafe { free(payload) }
     }
 
     unsafe fn realloc(&self, payload: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        let block = Block(payload.expose_provenance() - WORD);
-        if HEAP.with(|heap| heap.resize(block, block_size(size))) {
-            return ptr::with_exposed_provenance_mut(block.0 + WORD);
-        }
-        // SAFETY: the caller promises a valid size and a live allocation. Shrinking never comes
-        // here, so the new block is the longer.
-        unsafe {
-            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-            if !moved.is_null() {
-                moved.copy_from_nonoverlapping(payload, layout.size());
-                self.dealloc(payload, layout);
-            }
-            moved
-        }
+        // SAFETY: the caller's promise.
+        unsafe { reallocate(payload, size, layout.align()) }
     }
 }

@@ -29,6 +29,9 @@ static BLOCK: Shared<BootBlock<*const u8>> = Shared::new(BootBlock {
     record: (&raw const RECORD).cast(),
     end: &raw const __end,
     argument_bytes: 0,
+    blank: 0,
+    hosted: 0,
+    hertz: boot::NOMINAL_HERTZ,
     engines: [0; boot::ENGINE_WORDS],
     rma: [0; boot::ENGINE_WORDS],
 });
@@ -52,6 +55,8 @@ _start:
     .type rankwire_reset, @function
 rankwire_reset:
     lw sp, {memory}(zero)
+    lw t0, {blank}(zero)
+    sw zero, {blank}(zero)
 
     la a0, __data_start
     csrw {code_limit}, a0
@@ -65,6 +70,7 @@ rankwire_reset:
     addi a0, a0, 4
 2:  bltu a0, a1, 1b
 
+    bnez t0, 3f
     la a0, __bss_start
     la a1, __end
 1:  .irp word, 0, 1, 2, 3, 4, 5, 6, 7
@@ -73,7 +79,7 @@ rankwire_reset:
     addi a0, a0, 32
     bltu a0, a1, 1b
 
-    la a0, rankwire_trap
+3:  la a0, rankwire_trap
     csrw mtvec, a0
     li a0, {meie}
     csrw mie, a0
@@ -120,6 +126,7 @@ rankwire_trap:
     .size rankwire_trap, . - rankwire_trap
     "#,
     memory = const offset(Register::Memory),
+    blank = const boot::BLOCK_ADDRESS as usize + offset_of!(BootBlock, blank),
     write_floor = const offset(Register::WriteFloor),
     exit = const offset(Register::Exit),
     code_limit = const CSR_CODE_LIMIT,

@@ -3,7 +3,7 @@
 
 use rankwire_protocol::Rank;
 
-use super::{Core, Cycles, Engine, Error, Settings, Stream, Tile, engine, taps};
+use super::{Core, Cycles, Engine, Error, Ram, Settings, Stream, Tile, engine, taps};
 use crate::verilated::{Halt, Library, Model, Port};
 
 /// What a cycle showed.
@@ -44,6 +44,8 @@ pub(super) struct Flat {
     watched: Vec<Port>,
     /// The model's own count of cycles when reset ended.
     start: u64,
+    /// The cycles that have passed without being simulated.
+    skipped: u64,
 }
 
 pub(super) fn port(model: &Model, rank: Rank, name: &str) -> Port {
@@ -137,6 +139,7 @@ impl Flat {
         }
         Ok(Self {
             start: model.cycles(),
+            skipped: 0,
             model,
             processors,
             flags,
@@ -147,7 +150,13 @@ impl Flat {
     }
 
     pub(super) fn cycles(&self) -> Cycles {
-        Cycles(self.model.cycles() - self.start)
+        Cycles(self.model.cycles() - self.start + self.skipped)
+    }
+
+    /// The ranks see the new time after the next edge.
+    pub(super) fn skip(&mut self, cycles: u64) {
+        self.skipped += cycles;
+        self.model.set("skipped", self.skipped);
     }
 
     /// Makes these the ports that give [`Event::Attention`].
@@ -206,9 +215,11 @@ impl Flat {
         self.model.get(self.processor(rank).pc) as u32
     }
 
-    pub(super) fn read(&mut self, rank: Rank, address: u32, bytes: &mut [u8]) -> Result<(), Halt> {
-        let arguments = [self.processor(rank).ram, address.into()];
-        self.model.call("ram_dump", &arguments, bytes).map(drop)
+    pub(super) fn ram(&mut self, rank: Rank) -> Ram<'_> {
+        Ram {
+            handle: self.processor(rank).ram,
+            model: &mut self.model,
+        }
     }
 
     pub(super) fn core(&mut self, rank: Rank) -> Core<'_> {

@@ -47,10 +47,18 @@ impl Lines {
 
     /// Ends the line that `rank` has begun, if any.
     pub fn close(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {
-        if self.held[rank.get() as usize].is_empty() {
+        if self.held[rank.get() as usize].is_empty() && self.open != Some(rank) {
             return Ok(());
         }
         self.push(rank, b'\n', console)
+    }
+
+    /// Passes on the line that `rank` has begun, if any, without ending it.
+    pub(super) fn show(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {
+        match self.held[rank.get() as usize].is_empty() {
+            true => Ok(()),
+            false => self.pass_on(rank, console),
+        }
     }
 
     fn pass_on(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {

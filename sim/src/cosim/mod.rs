@@ -8,6 +8,7 @@
 mod core;
 mod engine;
 mod flat;
+mod host;
 mod lines;
 mod settings;
 mod simulation;
@@ -19,6 +20,7 @@ use std::{fmt, io};
 use rankwire_protocol::{Rank, Tag};
 
 pub use self::core::{Core, Hit, OPERANDS, Operand, Spent, Watchpoint};
+pub use host::{Host, Ram};
 pub use lines::{LONGEST_LINE, Lines};
 pub use settings::{Settings, Waves};
 pub use simulation::{GRACE, Simulation};

@@ -3,12 +3,14 @@
 use std::io;
 
 use rankwire_protocol::Rank;
+use rankwire_protocol::host::DOORBELL;
 
 use super::flat::{Event, Flat};
 use super::lines::Lines;
 use super::taps::{BATCH, Taps};
 use super::{
-    Console, Core, Cycles, Ending, Engine, Error, Fault, Settings, Stream, Tile, Traffic, engine,
+    Console, Core, Cycles, Ending, Engine, Error, Fault, Host, Settings, Stream, Tile, Traffic,
+    engine,
 };
 use crate::monitor::Breach;
 use crate::verilated::{Halt, Library, Model, Port};
@@ -25,6 +27,7 @@ pub const GRACE: Cycles = Cycles(10_000);
 pub struct Simulation {
     system: Flat,
     taps: Taps,
+    host: Box<dyn Host>,
     /// Indexed by [`Stream`].
     lines: [Lines; 2],
     /// By rank: the status and time of its exit.
@@ -35,6 +38,8 @@ pub struct Simulation {
     held: bool,
     /// When the run is finished, at rest or not.
     deadline: Option<Cycles>,
+    /// The first processor to have failed, while the others go on.
+    failure: Option<Rank>,
     /// The assertion that halted the model.
     assertion: Option<(Rank, String)>,
     ending: Option<Ending>,
@@ -43,7 +48,12 @@ pub struct Simulation {
 impl Simulation {
     /// Loads the RAMs and resets the system. `library` is the top level generated for simulation,
     /// with its host RAM; `tiles` are in rank order.
-    pub fn new(library: &Library, tiles: &[Tile], settings: &Settings) -> Result<Self, Error> {
+    pub fn new(
+        library: &Library,
+        tiles: &[Tile],
+        settings: &Settings,
+        host: Box<dyn Host>,
+    ) -> Result<Self, Error> {
         Ok(Self {
             system: Flat::new(library, tiles, settings)?,
             taps: Taps::new(tiles.len() as u32, settings),
@@ -56,6 +66,8 @@ impl Simulation {
             has_kernels: tiles.iter().any(|tile| matches!(tile, Tile::Kernel { .. })),
             held: false,
             deadline: None,
+            failure: None,
+            host,
             assertion: None,
             ending: None,
         })
@@ -93,9 +105,24 @@ impl Simulation {
             if self.deadline == Some(self.cycles()) {
                 self.ending.get_or_insert(Ending::Finished);
             }
+            if let (Some(rank), Some(_)) = (self.failure, self.ending) {
+                self.ending = Some(Ending::Failed(rank));
+            }
         }
         self.system.check_waves()?;
         Ok(self.ending)
+    }
+
+    /// Lets the time pass, to just before `time`, with no cycle simulated. It is for a system in which
+    /// nothing would change but the time.
+    pub fn skip_to(&mut self, time: Cycles) {
+        let time = self.deadline.map_or(time, |deadline| deadline.min(time));
+        self.system.skip(time.0.saturating_sub(self.cycles().0 + 1));
+    }
+
+    /// The first processor that has exited with a status other than 0.
+    pub fn failure(&self) -> Option<Rank> {
+        self.failure
     }
 
     /// Lets host code take part. Until [`release`](Self::release), only a failure ends the run, and
@@ -161,7 +188,7 @@ impl Simulation {
     /// Fills `bytes` from a processor's RAM. Returns false if they do not all lie within it.
     #[must_use]
     pub fn read(&mut self, rank: Rank, address: u32, bytes: &mut [u8]) -> bool {
-        self.system.read(rank, address, bytes).is_ok()
+        self.system.ram(rank).read(address, bytes)
     }
 
     /// The bytes of RAM that a processor has needed: all but the longest stretch never written,
@@ -218,6 +245,7 @@ impl Simulation {
 
     fn handle(&mut self, event: Event, console: &mut dyn Console) -> io::Result<Option<Ending>> {
         Ok(match event {
+            Event::Printed(rank, Stream::Error, DOORBELL) if self.answer(rank, console)? => None,
             Event::Printed(rank, stream, byte) => {
                 self.lines[stream as usize].push(rank, byte, console)?;
                 None
@@ -233,7 +261,7 @@ impl Simulation {
                         None
                     }
                     0 => Some(Ending::Finished),
-                    _ => Some(Ending::Failed(rank)),
+                    _ => self.fail(rank),
                 }
             }
             Event::Delivered(rank) => {
@@ -247,6 +275,22 @@ impl Simulation {
             Event::Rest if self.running == 0 => Some(Ending::Finished),
             Event::Rest => Some(Ending::Deadlock),
         })
+    }
+
+    fn answer(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<bool> {
+        if self.host.is_interactive() && rank.get() == 0 {
+            (self.lines.iter_mut()).try_for_each(|lines| lines.show(rank, console))?;
+        }
+        Ok(self.host.answer(rank, self.system.ram(rank), console))
+    }
+
+    /// The run ends when the others have, or have had their time.
+    fn fail(&mut self, rank: Rank) -> Option<Ending> {
+        let first = *self.failure.get_or_insert(rank);
+        let patience = self.host.patience(rank, self.system.ram(rank));
+        let deadline = Cycles(self.cycles().0 + patience.0);
+        self.deadline = Some(self.deadline.map_or(deadline, |it| it.min(deadline)));
+        (self.running == 0 || self.held || patience.0 == 0).then_some(Ending::Failed(first))
     }
 
     fn close_lines(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<()> {

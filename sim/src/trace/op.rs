@@ -25,6 +25,10 @@ pub enum Op {
     Waitany,
     /// A test that found its request complete.
     Test,
+    /// Lets a request go on without a wait, as if it had been detached.
+    RequestFree,
+    /// Takes back a receive that had not matched.
+    Cancel,
     /// No call: the library saw what a detached receive had matched.
     Done,
     /// Waits for every detached request.

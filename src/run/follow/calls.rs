@@ -6,7 +6,7 @@ use rankwire_protocol::Rank;
 use rankwire_protocol::probe::Probe;
 use rankwire_protocol::{boot, dma};
 use rankwire_sim::cosim::{Cycles, Hit};
-use rankwire_sim::trace::{Envelope, Event, Op};
+use rankwire_sim::trace::{Envelope, Event, Mode, Op};
 
 use super::ledger::{Key, Ledger};
 use super::words;
@@ -85,6 +85,8 @@ pub(super) struct Calls {
     candidates: BTreeSet<u32>,
     /// How many of the next starts are detached.
     detaching: usize,
+    /// That of the next send, if it is not in the descriptor.
+    mode: Option<Mode>,
     started: u64,
 }
 
@@ -102,7 +104,14 @@ impl Calls {
             return;
         };
         let (rank, [a, b, c, d, e]) = (self.rank, hit.operands);
-        let described = |op| words::call(rank, op, a, Some(b), c);
+        let mode = self
+            .mode
+            .take_if(|_| matches!(probe, Probe::Send | Probe::Start));
+        let described = |op| {
+            let mut event = words::call(rank, op, a, Some(b), c);
+            event.mode = mode.unwrap_or(event.mode);
+            event
+        };
         let begun = |op| Call::new(Event::new(rank, op), hit);
         let innermost = self.open.last().map(|call| &call.event);
         match probe {
@@ -131,10 +140,22 @@ impl Calls {
                 call => ended.extend(call),
             },
 
+            Probe::Buffered => self.mode = Some(Mode::Buffered),
+            Probe::Ready => self.mode = Some(Mode::Ready),
+            Probe::Freed => {
+                if let Some(request) = self.requests.get_mut(&a).filter(|it| !it.event.detached) {
+                    ended.push(request.clone().ended_by(Op::RequestFree, hit));
+                    request.event.detached = true;
+                }
+            }
+            Probe::Cancelled => ended.extend(self.requests.remove(&a).map(|mut request| {
+                request.receive.take().inspect(|&it| ledger.cancel(it));
+                request.ended_by(Op::Cancel, hit)
+            })),
             Probe::Detach => self.detaching += 1,
             Probe::Start => {
                 let mut event = described([Op::Irecv, Op::Isend][usize::from(words::is_send(a))]);
-                event.detached = self.detaching > 0;
+                event.detached = self.detaching > 0 || event.mode == Mode::Buffered;
                 self.detaching = self.detaching.saturating_sub(1);
                 let call = self.start(event, hit, ledger);
                 self.open.push(call);

@@ -92,6 +92,10 @@ impl<'a> Ledger<'a> {
         key
     }
 
+    pub(super) fn cancel(&mut self, receive: Key) {
+        self.receives.remove(&receive);
+    }
+
     /// Ends a receive, and gives the send that it matched, if that was seen.
     pub(super) fn complete(&mut self, receive: Key, message: Envelope) -> Option<Entry> {
         self.receives.remove(&receive);

@@ -89,7 +89,7 @@ impl<'a> Follower<'a> {
         for (rank, _) in self.system.programs() {
             let report = &mut report.ranks[rank.get() as usize];
             let fault = match report.state {
-                State::Exited(_) => continue,
+                State::Exited(0) => continue,
                 State::Trapped(trap, _) => Some(trap.pc),
                 _ => None,
             };

@@ -37,7 +37,7 @@ impl<T, F: Fn(T, T) -> T> Operation<T> for F {
 ///
 /// The pointers are as a [`Combine`](super::raw::Combine) gets them, to `count` values of `T`.
 #[inline(always)]
-pub(super) unsafe fn combine<T: Copy>(
+pub(crate) unsafe fn combine<T: Copy>(
     operation: &impl Operation<T>,
     left: *const u8,
     right: *const u8,

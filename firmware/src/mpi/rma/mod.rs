@@ -29,8 +29,8 @@
 
 mod access;
 mod error;
-mod outstanding;
-mod region;
+pub(crate) mod outstanding;
+pub(crate) mod region;
 
 pub use access::{Epoch, epoch};
 pub use error::Error;

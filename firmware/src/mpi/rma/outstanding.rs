@@ -16,7 +16,7 @@ use crate::tile::{self, rma};
 
 /// How a group of puts and gets stands.
 #[derive(Debug, Default)]
-pub(super) struct Tally {
+pub(crate) struct Tally {
     open: Cell<u32>,
     failure: Cell<Option<Error>>,
 }
@@ -114,7 +114,7 @@ fn sleep_until(attempt: impl Fn(&Outstanding) -> bool) {
 /// Until [`finish`] has returned for `tally`, that must not move, and `data` must be kept as
 /// [`rma::issue`] asks.
 #[inline(never)]
-pub(super) unsafe fn start(tally: &Tally, command: u32, key: u32, offset: u32, data: *const [u8]) {
+pub(crate) unsafe fn start(tally: &Tally, command: u32, key: u32, offset: u32, data: *const [u8]) {
     probe!(before Access, command, data.len());
     // A rank without the hardware would never answer.
     for rank in [tile::rank(), rma_command::PEER.get(command)] {
@@ -138,7 +138,7 @@ pub(super) unsafe fn start(tally: &Tally, command: u32, key: u32, offset: u32, d
 
 /// Sleeps until `tally` has nothing open, and takes its failure.
 #[inline]
-pub(super) fn finish(tally: &Tally) -> Result<(), Error> {
+pub(crate) fn finish(tally: &Tally) -> Result<(), Error> {
     sleep_until(|_| {
         let open = tally.open.get();
         // It borrows that load.

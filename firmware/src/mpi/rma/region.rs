@@ -28,7 +28,7 @@ pub enum Rights {
 /// It guards against mistakes, and is no secret: a rank that tries can guess it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Key(pub(super) u32);
+pub struct Key(pub(crate) u32);
 
 // SAFETY: it is a number, and the hardware refuses one that names no region.
 unsafe impl Equivalence for Key {}
@@ -134,20 +134,33 @@ pub fn register<T: Equivalence, R>(
 ) -> Result<R, Error> {
     let (size, memory) = (size_of_val(memory), NonNull::from(memory));
     let bytes = ptr::slice_from_raw_parts(memory.as_ptr().cast(), size);
+    // SAFETY: only `Region` reaches the memory until the withdrawal below, and a panic ends the
+    // program without unwinding, so nothing can skip that.
+    let key = unsafe { enrol(bytes, rights) }?;
+    let result = body(&Region { memory, key });
+    withdraw(key);
+    Ok(result)
+}
+
+/// # Safety
+///
+/// `bytes` stay allocated, and no reference reaches them, until the key is [withdrawn](withdraw).
+pub(crate) unsafe fn enrol(bytes: *const [u8], rights: Rights) -> Result<Key, Error> {
     let command = rma_command::ACTION.put(RmaAction::Register.code())
         | rma_command::READ.flag(rights != Rights::Write)
         | rma_command::WRITE.flag(rights != Rights::Read);
-    let key = TABLE.with(|table| {
-        // SAFETY: only `Region` reaches the memory until the withdrawal below, and a panic ends
-        // the program without unwinding, so nothing can skip that.
+    TABLE.with(|table| {
+        // SAFETY: the caller's promise.
         (table.reserve()).inspect(|key| unsafe { rma::issue(command, key.0, 0, bytes) })
-    })?;
-    let result = body(&Region { memory, key });
+    })
+}
+
+/// Once this returns, nothing touches the region.
+pub(crate) fn withdraw(key: Key) {
     TABLE.with(|table| {
         rma::withdraw(key.0);
         let slot = region::SLOT.get(key.0);
         table.filled.set(table.filled.get() & !(1 << slot));
     });
     rma::drain();
-    Ok(result)
 }
