@@ -7,7 +7,7 @@ use std::fmt;
 #[non_exhaustive]
 pub struct Figure {
     /// What was measured.
-    pub name: &'static str,
+    pub name: String,
     /// The result.
     pub value: f64,
     /// Its unit.
@@ -21,9 +21,9 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub(super) fn new(name: &'static str, value: f64, unit: &'static str) -> Self {
+    pub(super) fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
         Self {
-            name,
+            name: name.into(),
             value,
             unit,
             target: None,
@@ -88,7 +88,7 @@ impl fmt::Display for Table<'_> {
             let paper = figure.published.map(|value| format!("the paper: {value}"));
             let value = format!("{:.decimals$}", figure.value);
             row(
-                figure.name,
+                &figure.name,
                 &value,
                 figure.unit,
                 &target.or(paper).unwrap_or_default(),

@@ -4,6 +4,8 @@
 
 mod figure;
 mod latency;
+mod mpi;
+mod plot;
 mod rbm;
 mod speed;
 mod synth;
@@ -13,6 +15,7 @@ mod workloads;
 use std::fmt;
 
 pub use figure::{Figure, Table, Target};
+pub use plot::plot;
 
 use crate::run::{self, Cache};
 
@@ -24,19 +27,22 @@ pub enum Group {
     Core,
     /// What it costs a processor to move data.
     Issue,
+    /// MPI's calls, from C.
+    Mpi,
     /// Area and clock on the ECP5. It takes many minutes.
     Synth,
 }
 
 impl Group {
     /// Each of them.
-    pub const ALL: [Self; 3] = [Self::Core, Self::Issue, Self::Synth];
+    pub const ALL: [Self; 4] = [Self::Core, Self::Issue, Self::Mpi, Self::Synth];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Core => "core",
             Self::Issue => "issue",
+            Self::Mpi => "mpi",
             Self::Synth => "synth",
         }
     }
@@ -68,6 +74,7 @@ impl Group {
                 workloads::put,
                 workloads::overlap,
             ],
+            Self::Mpi => &[mpi::ping_pong, mpi::collectives, mpi::ring, mpi::layouts, mpi::algorithms],
             Self::Synth => &[synth::blocks, synth::rma, synth::system],
         };
         for part in parts {

@@ -171,7 +171,7 @@ impl Readings {
     }
 
     /// From the earliest reading called `NAME_start`, on any rank, to the latest `NAME_end`.
-    fn span(&self, name: &str) -> Result<f64, Error> {
+    pub(super) fn span(&self, name: &str) -> Result<f64, Error> {
         let readings = |edge| {
             let label = format!("{name}_{edge} ");
             let lines = self.text.lines();

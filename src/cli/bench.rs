@@ -1,7 +1,10 @@
 //! `rankwire bench`.
 
+use std::path::PathBuf;
+use std::{fs, io};
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rankwire::bench::{Group, Table};
+use rankwire::bench::{self, Group, Table};
 use rankwire::run::Cache;
 
 use super::output::{self, Progress};
@@ -15,6 +18,9 @@ pub(super) struct Arguments {
     /// Print a list of {"name", "value", "unit"} in place of the table
     #[arg(long)]
     json: bool,
+    /// Draw the latency and bandwidth of `mpi` in this SVG file
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
 }
 
 fn group() -> impl TypedValueParser<Value = Group> {
@@ -31,6 +37,10 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         Some(wanted) => group == wanted,
         None => group != Group::Synth,
     };
+    if arguments.plot.is_some() && !is_wanted(&Group::Mpi) {
+        let advice = io::Error::other("only the figures of `rankwire bench mpi` have a plot");
+        return Err(Failure::new(Status::BadInput, advice));
+    }
     for group in Group::ALL.into_iter().filter(is_wanted) {
         figures.extend(group.measure(&cache, |step| progress.step(step))?);
     }
@@ -39,5 +49,11 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         true => output::result(format!("{:#}\n", serde_json::json!(figures))),
         false => output::result(Table(&figures)),
     }?;
+    if let Some((path, svg)) = arguments.plot.zip(bench::plot(&figures)) {
+        fs::write(&path, svg).map_err(|cause| {
+            let cause = io::Error::other(format!("cannot write {}: {cause}", path.display()));
+            Failure::new(Status::BadInput, cause)
+        })?;
+    }
     Ok(Status::Success)
 }

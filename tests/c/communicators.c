@@ -82,7 +82,8 @@ static void try_group(const char *label, MPI_Group group, MPI_Group world) {
     for (int i = 0; i <= size; i++)
         from[i] = i < size ? i : MPI_PROC_NULL;
     MPI_Group_translate_ranks(world, size + 1, from, group, to);
-    for (int i = 0; i <= size; i++)
+    /* In an empty group, MPICH 4.0 loses MPI_PROC_NULL. */
+    for (int i = 0; i < size + (ranks > 0); i++)
         note(plain_rank(to[i]));
     SAY("%s: %d of %d %s %08x", label, plain_number(mine), ranks, relation(result),
         (unsigned)checksum);

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use object::{Object, ObjectSymbol};
-use rankwire::firmware::{Boot, ElfFault, Error, ImageError, Program, Step};
+use rankwire::firmware::{Boot, ElfFault, Error, ImageError, Program, Site, Step};
 use rankwire_protocol::Rank;
 use rankwire_sim::cache::Cache;
 use tempfile::TempDir;
@@ -13,6 +13,7 @@ const HEADER: &str = "#![no_std]\n#![no_main]\nuse rankwire_firmware::prelude::*
 const HELLO: &str = r#"fn main() { println!("hello from {}", file!()); }"#;
 
 const ROOMY: Boot<'_> = Boot {
+    site: Site::Simulation,
     memory: 64 << 10,
     engines: &[],
     rma: &[],

@@ -147,6 +147,28 @@ cases!("engine", [Hardware::Cramped], "256KiB", {
     chains_go_on_from_where_a_stalled_stream_left_them: "stalled_chains",
 });
 
+cases!("collectives", [Hardware::Default, Hardware::Cramped], "256KiB", {
+    a_broadcast_reaches_all_from_any_root: "broadcasts",
+    a_gather_orders_its_blocks_by_rank: "gathers",
+    a_scatter_gives_each_rank_its_block: "scatters",
+    rooted_blocks_may_vary_in_length: "varying_roots",
+    an_all_gather_gives_every_rank_every_block: "all_gathers",
+    an_all_to_all_transposes: "all_to_alls",
+    a_reduction_reaches_any_root: "reduces",
+    an_all_reduce_reaches_every_rank: "all_reduces",
+    a_reduce_scatter_gives_each_rank_its_part: "reduce_scatters",
+    a_scan_combines_the_ranks_before: "scans",
+    every_operation_combines_in_rank_order: "operations",
+    both_algorithms_round_floats_alike: "same_bits",
+});
+
+cases!("communicators", [Hardware::Default, Hardware::Cramped], "256KiB", {
+    a_duplicate_keeps_its_messages_apart: "duplicates",
+    a_split_orders_by_key: "splits",
+    a_group_becomes_a_communicator: "creations",
+    a_grid_knows_its_neighbours: "grids",
+});
+
 cases!("heap", [Hardware::Default], "64KiB", {
     the_heap_keeps_its_blocks_apart_and_gets_all_back: "churn",
     the_heap_honours_large_alignments: "alignment",

@@ -48,6 +48,7 @@ fn the_firmware_and_every_program_are_clean_on_the_soft_processor() {
         ("protocol", "--out-dir=."),
         ("firmware", "--out-dir=."),
         ("firmware", "--out-dir=no_dma --cfg=rankwire_no_dma"),
+        ("firmware", "--out-dir=c --cfg=feature=\"c\""),
         ("firmware", "--out-dir=platform --cfg=feature=\"platform\""),
     ] {
         let arguments = format!(

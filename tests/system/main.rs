@@ -5,6 +5,7 @@ mod bench;
 mod blocks;
 mod board;
 mod boards;
+mod c;
 mod checking;
 mod command_line;
 mod compile;

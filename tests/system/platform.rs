@@ -13,7 +13,7 @@ fn messages_pass_a_write_back_cache_through_hooks_that_are_inlined() {
     let manifest = format!(
         "package = {{ name = 'foreign', edition = '2024' }}\n\
          bin = [{{ name = 'foreign', path = {main:?} }}]\n\
-         dependencies.rankwire-firmware = {{ path = {library:?}, features = ['platform'] }}\n\
+         dependencies.rankwire-firmware = {{ path = {library:?}, features = ['platform', 'c'] }}\n\
          profile.release = {{ lto = true, codegen-units = 1 }}\n"
     );
     let project = Project::new();
