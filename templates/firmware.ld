@@ -29,6 +29,7 @@ SECTIONS
     .data ALIGN(__rodata_end + SIZEOF(.data), MAX({{ limit_grain }}, ALIGNOF(.data))) : AT(__rodata_end)
     {
         __data_start = .;
+        __global_pointer$ = . + 0x800;
         *(.data .data.* .sdata .sdata.*)
         . = ALIGN(4);
         __data_end = .;

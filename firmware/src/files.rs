@@ -13,6 +13,7 @@ pub const C_FILES: &[(&str, &str)] = files!["../c/":
     "include/rankwire/calls.h",
     "include/rankwire/removed.h",
     "include/stdio.h",
+    "runtime/copy.c",
     "runtime/files.c",
     "runtime/float.c",
     "runtime/format.h",

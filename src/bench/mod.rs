@@ -74,7 +74,13 @@ impl Group {
                 workloads::put,
                 workloads::overlap,
             ],
-            Self::Mpi => &[mpi::ping_pong, mpi::collectives, mpi::ring, mpi::layouts, mpi::algorithms],
+            Self::Mpi => &[
+                mpi::ping_pong,
+                mpi::collectives,
+                mpi::ring,
+                mpi::layouts,
+                mpi::algorithms,
+            ],
             Self::Synth => &[synth::blocks, synth::rma, synth::system],
         };
         for part in parts {

@@ -24,8 +24,8 @@ const LAYOUT_WORDS: f64 = 1024.0;
 const LIMITS: [(&str, u32, [u32; 2]); 4] = [
     ("broadcast", 16, [1024, 4096]),
     ("gather", 16, [256, 1024]),
-    ("all_gather", 12, [128, 512]),
-    ("all_reduce", 16, [32, 128]),
+    ("all_gather", 12, [512, 2048]),
+    ("all_reduce", 16, [64, 256]),
 ];
 
 fn readings(
@@ -71,9 +71,14 @@ pub(super) fn ping_pong(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let mut figures = vec![
         Figure::new("mpi_latency", half_trip(shortest)?, "cycles").target(AtMost(160.0)),
         Figure::new("mpi_efficiency", efficiency, "words/cycle").target(AtLeast(0.96)),
+        Figure::new("mpi_latency_split", round("split_4")? / 2.0, "cycles"),
     ];
     for bytes in SIZES {
-        figures.push(Figure::new(half_trip_name(bytes), half_trip(bytes)?, "cycles"));
+        figures.push(Figure::new(
+            half_trip_name(bytes),
+            half_trip(bytes)?,
+            "cycles",
+        ));
     }
     Ok(figures)
 }
@@ -134,5 +139,8 @@ pub(super) fn ring(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     let start = Instant::now();
     readings_at(file.path(), 2, &[], bench)?;
     let rerun = Figure::new("mpi_rerun", start.elapsed().as_secs_f64(), "seconds");
-    Ok(vec![bytes.target(AtMost(40_960.0)), rerun.target(AtMost(3.0))])
+    Ok(vec![
+        bytes.target(AtMost(40_960.0)),
+        rerun.target(AtMost(3.0)),
+    ])
 }

@@ -50,6 +50,7 @@ const LINKING: &[&str] = &[
     "-nostartfiles",
     // Unlike GNU's linker, it drops the strings of the functions that it drops.
     "-fuse-ld=lld",
+    "-Wl,--relax-gp",
     "-Wl,--wrap=fdopen,--wrap=fclose,--wrap=fflush",
 ];
 
@@ -57,6 +58,7 @@ const LINKING: &[&str] = &[
 const FOR_RUNTIME: &[&str] = &[
     "-Os",
     "-fno-builtin",
+    "-fno-tree-loop-distribute-patterns",
     "-r",
     "-nostdlib",
     "-T/dev/null",
@@ -189,7 +191,8 @@ impl<'a> CCompiler<'a> {
         command
     }
 
-    /// The firmware library comes first, so that its `memcpy` replaces picolibc's, which copies bytes.
+    /// The firmware library comes first, so that its `memset` and `memmove` replace picolibc's, which
+    /// go by bytes.
     fn linking(&self, progress: &mut dyn FnMut(Step)) -> Result<Vec<OsString>, Error> {
         let mut rustc = Compiler::new(self.dma, self.cache, progress)?;
         let (library, linker) = (rustc.static_library()?, rustc.linker_folder()?);

@@ -28,6 +28,8 @@ const FOR_C: &[&str] = &[
     "--cfg=feature=\"c\"",
     "-Clto",
     "-Copt-level=s",
+    // A call of `memcpy` takes a hundred cycles, and a struct of a few words is copied in ten.
+    "-Cllvm-args=-max-store-memcpy=6 -max-store-memset=6",
     // The linker can then shorten calls, and drop each unused static by itself.
     "-Ctarget-feature=+relax",
     "-Cllvm-args=-enable-global-merge=false",

@@ -36,13 +36,16 @@ fn assert_within<'a>(
 #[test]
 fn the_core_figures_lie_between_their_targets_and_what_the_wire_allows() {
     let values = figures(&Project::new(), &["core"]);
-    assert_within(&values, [
-        ("engine_latency", 3.0..=16.0),
-        ("dma_efficiency", 0.97..=1.0),
-        ("dma_duplex_efficiency", 0.90..=1.0),
-        ("vector_add_ratio", 1.0..=1.10),
-        ("core_cpi", 1.0..=1.5),
-    ]);
+    assert_within(
+        &values,
+        [
+            ("engine_latency", 3.0..=16.0),
+            ("dma_efficiency", 0.97..=1.0),
+            ("dma_duplex_efficiency", 0.90..=1.0),
+            ("vector_add_ratio", 1.0..=1.10),
+            ("core_cpi", 1.0..=1.5),
+        ],
+    );
     assert!(values["vector_add_two_outputs_ratio"] < values["vector_add_store_ratio"]);
     assert!(values.contains_key("cosim_speed_ratio"));
     assert!(values.contains_key("check_cost_ratio") && values.contains_key("check_memory_growth"));
@@ -52,29 +55,35 @@ fn the_core_figures_lie_between_their_targets_and_what_the_wire_allows() {
 #[test]
 fn the_issue_figures_lie_between_their_targets_and_what_the_wire_allows() {
     let values = figures(&Project::new(), &["issue"]);
-    assert_within(&values, [
-        ("rbm_fire_and_forget", 12.0..=360.0),
-        ("rbm_coalesced", 12.0..=200.0),
-        ("rbm_replayed_delivery", 28.0..=200.0),
-        ("chain_efficiency", 0.90..=1.0),
-        ("overlap", 0.85..=1.0),
-        ("overlap_dma_efficiency", 0.97..=1.0),
-        ("put_efficiency", 0.97..=1.0),
-        ("get_efficiency", 0.97..=1.0),
-    ]);
+    assert_within(
+        &values,
+        [
+            ("rbm_fire_and_forget", 12.0..=360.0),
+            ("rbm_coalesced", 12.0..=200.0),
+            ("rbm_replayed_delivery", 28.0..=200.0),
+            ("chain_efficiency", 0.90..=1.0),
+            ("overlap", 0.85..=1.0),
+            ("overlap_dma_efficiency", 0.97..=1.0),
+            ("put_efficiency", 0.97..=1.0),
+            ("get_efficiency", 0.97..=1.0),
+        ],
+    );
 }
 
 #[test]
 fn the_mpi_figures_meet_their_targets_and_each_algorithm_wins_on_its_side() {
     let project = Project::new();
     let values = figures(&project, &["mpi", "--plot", "p.svg"]);
-    assert_within(&values, [
-        ("mpi_latency", 15.0..=160.0),
-        ("mpi_efficiency", 0.96..=1.0),
-        ("mpi_barrier_16", 60.0..=700.0),
-        ("mpi_allreduce_16", 60.0..=1000.0),
-        ("mpi_ring_bytes", 1024.0..=40_960.0),
-    ]);
+    assert_within(
+        &values,
+        [
+            ("mpi_latency", 15.0..=160.0),
+            ("mpi_efficiency", 0.96..=1.0),
+            ("mpi_barrier_16", 60.0..=700.0),
+            ("mpi_allreduce_16", 60.0..=1000.0),
+            ("mpi_ring_bytes", 1024.0..=40_960.0),
+        ],
+    );
     let is_long_faster = |it| values[&format!("{it}_long")] < values[&format!("{it}_short")];
     for sides in [
         ["broadcast_1024", "broadcast_4096"],

@@ -84,7 +84,7 @@ static bool round_to(Digits *it, int kept, int base) {
 }
 
 /* Writes the number with its point after `point` digits. `mark` leads the exponent, unless zero. */
-static void write(Sink *sink, Conversion it, const char *prefix, Digits number, int point, char mark,
+static void write(Sink *sink, Conversion *it, const char *prefix, Digits number, int point, char mark,
                   int exponent) {
     char tail[8], *end = tail + sizeof tail, *first = end;
     if (mark) {
@@ -93,53 +93,53 @@ static void write(Sink *sink, Conversion it, const char *prefix, Digits number, 
             *--first = '0' + rest % 10;
         *--first = exponent < 0 ? '-' : '+', *--first = mark;
     }
-    int whole = point > 0 ? point : 1, has_point = it.precision > 0 || it.alternate;
-    int after = rankwire_open_field(sink, &it, prefix, whole + has_point + it.precision + (end - first));
-    for (int k = point - whole; k < point + it.precision; k++) {
+    int whole = point > 0 ? point : 1, has_point = it->precision > 0 || it->alternate;
+    int after = rankwire_open_field(sink, it, prefix, whole + has_point + it->precision + (end - first));
+    for (int k = point - whole; k < point + it->precision; k++) {
         int digit = k >= 0 && k < number.count ? number.digits[k] : 0;
-        rankwire_emit(sink, digit < 10 ? '0' + digit : it.letter + digit - 10, 1);
+        rankwire_emit(sink, digit < 10 ? '0' + digit : it->letter + digit - 10, 1);
         rankwire_emit(sink, '.', k + 1 == point && has_point);
     }
     while (first < end) rankwire_emit(sink, *first++, 1);
     rankwire_emit(sink, ' ', after);
 }
 
-static void write_decimal(Sink *sink, Conversion it, Digits number) {
-    char style = it.letter | ' ', mark = it.letter - style + 'e';
-    if (it.precision < 0) it.precision = 6;
-    if (style == 'g' && it.precision == 0) it.precision = 1;
-    int kept = it.precision + (style == 'f' ? number.point : style == 'e');
+static void write_decimal(Sink *sink, Conversion *it, Digits number) {
+    char style = it->letter | ' ', mark = it->letter - style + 'e';
+    if (it->precision < 0) it->precision = 6;
+    if (style == 'g' && it->precision == 0) it->precision = 1;
+    int kept = it->precision + (style == 'f' ? number.point : style == 'e');
     number.point += round_to(&number, kept, 10);
 
     int exponent = number.point - 1;
-    bool is_fixed = style == 'f' || (style == 'g' && exponent >= -4 && exponent < it.precision);
+    bool is_fixed = style == 'f' || (style == 'g' && exponent >= -4 && exponent < it->precision);
     int point = is_fixed ? number.point : 1;
-    if (style == 'g') it.precision = (it.alternate ? it.precision : number.count) - point;
-    if (it.precision < 0) it.precision = 0;
-    write(sink, it, it.sign, number, point, is_fixed ? 0 : mark, exponent);
+    if (style == 'g') it->precision = (it->alternate ? it->precision : number.count) - point;
+    if (it->precision < 0) it->precision = 0;
+    write(sink, it, it->sign, number, point, is_fixed ? 0 : mark, exponent);
 }
 
-static void write_hexadecimal(Sink *sink, Conversion it, Digits number) {
-    char sign[] = {*it.sign, '0', it.letter + 'x' - 'a', 0};
-    round_to(&number, it.precision < 0 ? number.count : it.precision + 1, 16);
-    if (it.precision < 0) it.precision = number.count > 0 ? number.count - 1 : 0;
-    write(sink, it, sign + !*it.sign, number, 1, it.letter + 'p' - 'a', number.point);
+static void write_hexadecimal(Sink *sink, Conversion *it, Digits number) {
+    char sign[] = {*it->sign, '0', it->letter + 'x' - 'a', 0};
+    round_to(&number, it->precision < 0 ? number.count : it->precision + 1, 16);
+    if (it->precision < 0) it->precision = number.count > 0 ? number.count - 1 : 0;
+    write(sink, it, sign + !*it->sign, number, 1, it->letter + 'p' - 'a', number.point);
 }
 
-static void write_word(Sink *sink, Conversion it, const char *word) {
-    it.zeros = false;
-    int after = rankwire_open_field(sink, &it, it.sign, 3);
-    for (; *word; word++) rankwire_emit(sink, *word | (it.letter & ' '), 1);
+static void write_word(Sink *sink, Conversion *it, const char *word) {
+    it->zeros = false;
+    int after = rankwire_open_field(sink, it, it->sign, 3);
+    for (; *word; word++) rankwire_emit(sink, *word | (it->letter & ' '), 1);
     rankwire_emit(sink, ' ', after);
 }
 
-void rankwire_format_float(Sink *sink, Conversion it, const unsigned *words, int count) {
+void rankwire_format_float(Sink *sink, Conversion *it, const unsigned *words, int count) {
     /* The first half has the sign, the exponent and so many bits of the fraction. */
     int spare = count == 2 ? 4 : 0, fraction_bits = 32 * count - 16 + spare, most = 0x7FFF >> spare;
     Binary number = {.count = 2 * count};
     for (int k = 0; k < number.count; k++)
         number.halves[number.count - 1 - k] = words[k / 2] >> 16 * (k % 2);
-    if (number.halves[0] >> 15) it.sign = "-";
+    if (number.halves[0] >> 15) it->sign = "-";
     int biased = number.halves[0] >> spare & most, fraction = number.halves[0] &= (1 << spare) - 1;
     for (int k = 1; k < number.count; k++) fraction |= number.halves[k];
     if (biased == most) return write_word(sink, it, fraction ? "NAN" : "INF");
@@ -147,6 +147,6 @@ void rankwire_format_float(Sink *sink, Conversion it, const unsigned *words, int
     number.halves[0] |= (biased > 0) << spare;
     number.exponent = biased || fraction ? (biased ? biased : 1) - most / 2 - fraction_bits : 0;
     char room[most_digits(&number)];
-    if ((it.letter | ' ') == 'a') write_hexadecimal(sink, it, hexadecimal(&number, fraction_bits, room));
+    if ((it->letter | ' ') == 'a') write_hexadecimal(sink, it, hexadecimal(&number, fraction_bits, room));
     else write_decimal(sink, it, decimal(&number, room));
 }

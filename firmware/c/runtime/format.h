@@ -23,4 +23,4 @@ void rankwire_emit(Sink *sink, char byte, int times);
 /* Writes the padding and the prefix before `length` bytes, and gives the padding due after them. */
 int rankwire_open_field(Sink *sink, const Conversion *it, const char *prefix, int length);
 /* `words` are an IEEE 754 number of 64 or 128 bits, the least significant first. */
-void rankwire_format_float(Sink *sink, Conversion it, const unsigned *words, int count);
+void rankwire_format_float(Sink *sink, Conversion *it, const unsigned *words, int count);

@@ -24,9 +24,9 @@ int rankwire_open_field(Sink *sink, const Conversion *it, const char *prefix, in
     return it->left ? padding : 0;
 }
 
-static void format_text(Sink *sink, Conversion it, const char *text, int length) {
-    it.zeros = false;
-    int after = rankwire_open_field(sink, &it, "", length);
+static void format_text(Sink *sink, Conversion *it, const char *text, int length) {
+    it->zeros = false;
+    int after = rankwire_open_field(sink, it, "", length);
     emit_text(sink, text, length);
     rankwire_emit(sink, ' ', after);
 }
@@ -39,20 +39,20 @@ static int divide_by_ten(uint64_t *value) {
     return last % 10;
 }
 
-static void format_integer(Sink *sink, Conversion it, uint64_t value, const char *prefix) {
-    const char *alphabet = it.letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
-    int shift = it.letter == 'o' ? 3 : (it.letter | ' ') == 'x' ? 4 : 0;
-    if (it.alternate && shift == 4 && value) prefix = it.letter == 'X' ? "0X" : "0x";
+static void format_integer(Sink *sink, Conversion *it, uint64_t value, const char *prefix) {
+    const char *alphabet = it->letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+    int shift = it->letter == 'o' ? 3 : (it->letter | ' ') == 'x' ? 4 : 0;
+    if (it->alternate && shift == 4 && value) prefix = it->letter == 'X' ? "0X" : "0x";
 
     char digits[22], *end = digits + sizeof digits, *first = end;
     for (; shift && value; value >>= shift) *--first = alphabet[value & ((1 << shift) - 1)];
     while (value >> 32) *--first = '0' + divide_by_ten(&value);
     for (uint32_t rest = value; rest; rest /= 10) *--first = '0' + rest % 10;
 
-    int length = end - first, zeros = (it.precision < 0 ? 1 : it.precision) - length;
-    if (zeros <= 0) zeros = it.alternate && it.letter == 'o';
-    it.zeros &= it.precision < 0;
-    int after = rankwire_open_field(sink, &it, prefix, zeros + length);
+    int length = end - first, zeros = (it->precision < 0 ? 1 : it->precision) - length;
+    if (zeros <= 0) zeros = it->alternate && it->letter == 'o';
+    it->zeros &= it->precision < 0;
+    int after = rankwire_open_field(sink, it, prefix, zeros + length);
     rankwire_emit(sink, '0', zeros);
     emit_text(sink, first, length);
     rankwire_emit(sink, ' ', after);
@@ -96,13 +96,13 @@ static int read_length(const char **format) {
 }
 
 /* Says whether the letter is that of a conversion. */
-static bool convert(Sink *sink, Conversion it, int bytes, va_list *arguments) {
+static bool convert(Sink *sink, Conversion *it, int bytes, va_list *arguments) {
     int unused = 64 - 8 * bytes;
-    switch (it.letter) {
+    switch (it->letter) {
     case 'd': case 'i': {
         int64_t value = bytes == 8 ? va_arg(*arguments, int64_t) : va_arg(*arguments, int);
         value = (int64_t)((uint64_t)value << unused) >> unused;
-        format_integer(sink, it, value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0 ? "-" : it.sign);
+        format_integer(sink, it, value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0 ? "-" : it->sign);
         break;
     }
     case 'u': case 'o': case 'x': case 'X': {
@@ -112,7 +112,7 @@ static bool convert(Sink *sink, Conversion it, int bytes, va_list *arguments) {
     }
     case 'p': {
         uintptr_t address = (uintptr_t)va_arg(*arguments, void *);
-        it.letter = 'x', it.alternate = true;
+        it->letter = 'x', it->alternate = true;
         address ? format_integer(sink, it, address, "") : format_text(sink, it, "(nil)", 5);
         break;
     }
@@ -122,7 +122,7 @@ static bool convert(Sink *sink, Conversion it, int bytes, va_list *arguments) {
     case 's': {
         const char *text = va_arg(*arguments, const char *);
         if (!text) text = "(null)";
-        format_text(sink, it, text, strnlen(text, it.precision < 0 ? INT32_MAX : it.precision));
+        format_text(sink, it, text, strnlen(text, it->precision < 0 ? INT32_MAX : it->precision));
         break;
     }
     case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G': {
@@ -156,7 +156,7 @@ int vfprintf(FILE *file, const char *format, va_list given) {
             Conversion it = read_conversion(&format, &arguments);
             int bytes = read_length(&format);
             it.letter = *format;
-            if (convert(&sink, it, bytes, &arguments)) continue;
+            if (convert(&sink, &it, bytes, &arguments)) continue;
         }
         format = start;
         rankwire_emit(&sink, *format, 1);

@@ -56,7 +56,7 @@ pub(super) fn call(name: &str, handle: i32, body: impl Fn(&Rc<Comm>) -> Result) 
 /// The same in fewer cycles and more code, for the calls that make up a message's latency.
 #[inline(always)]
 pub(super) fn call_quickly(name: &str, handle: i32, body: impl FnOnce(&Rc<Comm>) -> Result) -> i32 {
-    match COMMS.get(handle).and_then(|comm| body(&comm)) {
+    match get(handle).and_then(|comm| body(&comm)) {
         Ok(()) => MPI_SUCCESS,
         Err(fault) => raise(name, handle, fault),
     }
@@ -66,13 +66,20 @@ pub(super) fn call_quickly(name: &str, handle: i32, body: impl FnOnce(&Rc<Comm>)
 #[cold]
 #[inline(never)]
 pub(super) fn raise(name: &str, handle: i32, fault: Fault) -> i32 {
-    match COMMS.get(handle).or_else(|_| COMMS.get(MPI_COMM_WORLD)) {
+    match get(handle).or_else(|_| get(MPI_COMM_WORLD)) {
         Ok(comm) => comm.raise(name, fault),
         Err(_) if fault.class() != MPI_ERR_COMM => errhandler::fail(name, &fault),
         Err(_) => errhandler::fail(name, &environment::check_running().err().unwrap_or(fault)),
     }
 }
 
+/// The world, if `handle` names it. This takes a few cycles, where [`get`] takes thirty.
+#[inline(always)]
+pub(super) fn world(handle: i32) -> Option<Communicator> {
+    (handle == MPI_COMM_WORLD && environment::is_running()).then(crate::world)
+}
+
+#[inline(never)]
 pub(super) fn get(handle: i32) -> Result<Rc<Comm>> {
     COMMS.get(handle)
 }
@@ -84,11 +91,9 @@ pub(super) fn prepare() {
     }
 }
 
-/// After this, no call on a predefined one succeeds.
+/// After this, no call on a communicator succeeds.
 pub(super) fn forget_all() {
-    for handle in MPI_COMM_WORLD..=MPIX_COMM_PROCESSORS {
-        drop(COMMS.remove(&Cell::new(handle)));
-    }
+    COMMS.forget_all();
 }
 
 #[inline(never)]

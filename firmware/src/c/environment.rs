@@ -29,6 +29,11 @@ static THREAD_LEVEL: Global<Cell<i32>> = Global(Cell::new(MPI_THREAD_SINGLE));
 /// Waits for the requests that the program has let go. It is set once there are any.
 pub(super) static AT_FINALIZE: Hook<fn()> = Hook::new();
 
+#[inline(always)]
+pub(super) fn is_running() -> bool {
+    STAGE.get() == Stage::Running
+}
+
 pub(super) fn check_running() -> Result {
     let words = match STAGE.get() {
         Stage::Running => return Ok(()),

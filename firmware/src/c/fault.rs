@@ -34,7 +34,7 @@ impl Fault {
     #[cold]
     #[inline(never)]
     pub(super) fn invalid(class: i32, value: i32) -> Self {
-        fault!(class, "it cannot be {value}")
+        fault!(class, "it cannot be {}", signed(value))
     }
 
     #[cold]
@@ -61,6 +61,14 @@ impl Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", CLASSES[self.class() as usize].0, &self.0.words)
     }
+}
+
+/// Shows `value` by the code for unsigned numbers, which every program has already.
+pub(super) fn signed(value: i32) -> impl Display {
+    fmt::from_fn(move |f| {
+        f.write_str(if value < 0 { "-" } else { "" })?;
+        value.unsigned_abs().fmt(f)
+    })
 }
 
 /// `value` as a size, unless it is negative.

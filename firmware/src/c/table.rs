@@ -72,6 +72,12 @@ impl<T, const FIRST: i32, const CLASS: i32> Table<T, FIRST, CLASS> {
         self.with(handle, |object| object.clone())
     }
 
+    /// Leaks every object, so that no handle names one.
+    pub(super) fn forget_all(&self) {
+        self.free.set(None);
+        mem::forget(self.slots.take());
+    }
+
     /// Takes out the object that a variable names, and makes the variable null.
     pub(super) fn remove(&self, variable: &Cell<i32>) -> Result<T> {
         self.with(variable.get(), |_| ())?;

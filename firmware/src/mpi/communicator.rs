@@ -53,6 +53,7 @@ impl Lazy {
     }
 
     #[cold]
+    #[inline(never)]
     fn fill(&self, make: fn() -> Naming) -> Communicator {
         let made = Communicator::named(make());
         self.0.with(|known| known.set(Some(made)));

@@ -6,7 +6,7 @@ use rankwire_protocol::codes::Outcome;
 use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::words::{event, head};
 
-use super::{Ending, Envelope, PROGRESS, Progress};
+use super::{Ending, Envelope, PROGRESS, Progress, Transfer};
 use crate::runtime::boot;
 use crate::tile::dma;
 
@@ -28,37 +28,21 @@ fn ends(event: Event, outcome: Outcome, id: u32) -> bool {
 #[inline(always)]
 pub(crate) unsafe fn exchange(
     call: Call,
-    mut send: Option<Descriptor>,
-    mut receive: Option<Descriptor>,
+    send: Option<Descriptor>,
+    receive: Option<Descriptor>,
 ) -> Ending {
     PROGRESS.with(
         #[inline(always)]
-        |progress| {
-            let send_id = send.map_or(Some(0), |_| progress.sends.next_id());
-            let receive_id = receive.map_or(Some(0), |_| progress.receives.next_id());
-            let mut ending = Ending::default();
-            let (Some(send_id), Some(receive_id)) = (send_id, receive_id) else {
-                return progress.finish(call, send, receive, None).unwrap_or(ending);
-            };
-            // SAFETY: the caller's promise. This returns only after the last event of each.
-            unsafe {
-                send.inspect(|&send| dma::issue(send, send_id));
-                receive.inspect(|&receive| dma::issue(receive, receive_id));
-            }
-
-            while let Some(Descriptor { head, key, .. }) = receive.or(send) {
-                boot::note_blocked(call, head, key);
-                let event = progress.next_event();
-                if receive.is_some() && ends(event, Outcome::Received, receive_id) {
-                    (receive, ending) = (None, received(event));
-                } else if send.is_some() && ends(event, Outcome::Sent, send_id) {
-                    send = None;
-                } else {
-                    return (progress.finish(call, send, receive, Some(event))).unwrap_or(ending);
+        // SAFETY: the caller's promise. This returns only after the last event of each.
+        |progress| unsafe {
+            match (send, receive) {
+                (Some(send), Some(receive)) => progress.carry_both(call, send, receive),
+                (None, Some(receive)) => progress.carry_receive(call, receive),
+                (send, None) => {
+                    send.inspect(|&send| progress.carry_send(call, send));
+                    Ending::default()
                 }
             }
-            boot::note_running();
-            ending
         },
     )
 }
@@ -79,6 +63,75 @@ fn received(event: Event) -> Ending {
 }
 
 impl Progress {
+    #[inline(always)]
+    unsafe fn carry_send(&self, call: Call, send: Descriptor) {
+        let Some(id) = self.sends.next_id() else {
+            self.finish(call, Some(send), None, None);
+            return;
+        };
+        // SAFETY: as for `exchange`.
+        unsafe { dma::issue(send, id) };
+        boot::note_blocked(call, send.head, send.key);
+        self.end_send(call, send, id);
+    }
+
+    #[inline(always)]
+    unsafe fn carry_receive(&self, call: Call, receive: Descriptor) -> Ending {
+        let Some(id) = self.receives.next_id() else {
+            return self.finish(call, None, Some(receive), None);
+        };
+        // SAFETY: as for `exchange`.
+        unsafe { dma::issue(receive, id) };
+        boot::note_blocked(call, receive.head, receive.key);
+        self.end_receive(call, receive, id)
+    }
+
+    #[inline(always)]
+    unsafe fn carry_both(&self, call: Call, send: Descriptor, receive: Descriptor) -> Ending {
+        let Some(receive_id) = self.receives.next_id() else {
+            return self.finish(call, Some(send), Some(receive), None);
+        };
+        let Some(send_id) = self.sends.next_id() else {
+            return self.finish(call, Some(send), Some(receive), None);
+        };
+        // SAFETY: as for `exchange`.
+        unsafe {
+            dma::issue(send, send_id);
+            dma::issue(receive, receive_id);
+        }
+        boot::note_blocked(call, receive.head, receive.key);
+        let event = self.next_event();
+        if ends(event, Outcome::Sent, send_id) {
+            self.end_receive(call, receive, receive_id)
+        } else if ends(event, Outcome::Received, receive_id) {
+            let ending = received(event);
+            boot::note_blocked(call, send.head, send.key);
+            self.end_send(call, send, send_id);
+            ending
+        } else {
+            self.finish(call, Some(send), Some(receive), Some(event))
+        }
+    }
+
+    /// Waits for a send that the DMA has under `id`.
+    #[inline(always)]
+    fn end_send(&self, call: Call, send: Descriptor, id: u32) {
+        match self.next_event() {
+            event if ends(event, Outcome::Sent, id) => boot::note_running(),
+            event => _ = self.finish(call, Some(send), None, Some(event)),
+        }
+    }
+
+    #[inline(always)]
+    fn end_receive(&self, call: Call, receive: Descriptor, id: u32) -> Ending {
+        let event = self.next_event();
+        if !ends(event, Outcome::Received, id) {
+            return self.finish(call, None, Some(receive), Some(event));
+        }
+        boot::note_running();
+        received(event)
+    }
+
     /// Records what is left of an exchange, and waits for it. If the DMA has those requests,
     /// `event` is what woke the processor in their place.
     #[cold]
@@ -89,21 +142,26 @@ impl Progress {
         send: Option<Descriptor>,
         receive: Option<Descriptor>,
         event: Option<Event>,
-    ) -> Option<Ending> {
+    ) -> Ending {
         let send = send.map(|send| self.sends.book(send, event.is_some()));
         let receive = receive.map(|receive| self.receives.book(receive, event.is_some()));
         match event {
             Some(event) => self.react(event),
             None => self.serve(),
         }
-        let end = |transfer| {
-            super::wait(call, transfer);
-            super::conclude(transfer)
-        };
-        let ending = receive.map(end);
-        send.map(end);
+        let ending = end(call, receive);
+        end(call, send);
         ending
     }
+}
+
+/// Waits for a transfer, if there is one, and forgets it.
+#[inline(never)]
+fn end(call: Call, transfer: Option<&'static Transfer>) -> Ending {
+    transfer.map_or_else(Ending::default, |transfer| {
+        super::wait(call, transfer);
+        super::conclude(transfer)
+    })
 }
 
 /// [`exchange`] for a send alone, with its descriptor in registers.

@@ -49,15 +49,11 @@ pub(crate) use unexpected::Envelope;
 const EVENT: u32 = status::EVENT.flag(true);
 const ATTENTION: u32 = status::ATTENTION.flag(true);
 const COMPLETION: u32 = status::COMPLETION.flag(true);
+/// The bits of `status` that tell of a request's end.
+const ENDS: u32 = EVENT | COMPLETION;
 
 /// What else a program that ends well must wait for.
 static AT_EXIT: Hook<fn()> = Hook::new();
-
-/// The bits of `status` that tell of a request's end.
-#[inline(always)]
-fn ends() -> u32 {
-    EVENT | completions::CONSUME.get().map_or(0, |_| COMPLETION)
-}
 
 struct Progress {
     /// The bits of `status` on which `serve` must run. They include `EVENT` only while something
@@ -158,7 +154,7 @@ impl Progress {
         };
         let mut awaited = ATTENTION | takes_on | self.sends.awaited() | self.receives.awaited();
         if awaited & EVENT != 0 || handlers::RUN.get().is_some() {
-            awaited |= ends();
+            awaited |= ENDS;
         }
         self.awaited.set(awaited);
         dma::interrupt_on(awaited);
@@ -181,7 +177,7 @@ impl Progress {
     #[inline(always)]
     fn next_event(&self) -> Event {
         let awaited = self.awaited.get();
-        dma::interrupt_on(awaited | ends());
+        dma::interrupt_on(awaited | ENDS);
         dma::sleep();
         let event = dma::event();
         dma::interrupt_on(awaited);
@@ -217,7 +213,7 @@ impl Progress {
 
     /// Sleeps until one of these bits of `status` is high, or something else has been dealt with.
     fn sleep_until(&self, bits: u32) {
-        dma::interrupt_on(self.awaited.get() | ends() | bits);
+        dma::interrupt_on(self.awaited.get() | ENDS | bits);
         dma::sleep();
         dma::interrupt_on(self.awaited.get());
         self.poll();
@@ -225,7 +221,7 @@ impl Progress {
 
     /// Deals with whatever has happened, without waiting.
     fn poll(&self) {
-        if dma::status() & (self.awaited.get() | ends()) != 0 {
+        if dma::status() & (self.awaited.get() | ENDS) != 0 {
             self.serve();
         }
     }

@@ -25,7 +25,8 @@ pub(super) struct Sends {
     order: Cell<Order>,
     pool: Pool<Transfer>,
     /// Each transfer of the pool keeps one handle for good. The slots to spare repeat the newest.
-    by_handle: Cell<&'static [Cell<&'static Transfer>]>,
+    /// An empty slice is not all zeros, and would make the library's state a part of every image.
+    by_handle: Cell<Option<&'static [Cell<&'static Transfer>]>>,
     /// To be offered, in this order.
     waiting: List<Transfer>,
     /// To be resumed.
@@ -44,7 +45,7 @@ impl Sends {
             retrying: Cell::new(false),
             order: Cell::new(Order(0)),
             pool: Pool::new(),
-            by_handle: Cell::new(&[]),
+            by_handle: Cell::new(None),
             waiting: List::new(),
             woken: List::new(),
             refused: Tree::new(),
@@ -56,6 +57,11 @@ impl Sends {
         self.room.set(limits::SENDS.get(dma::limits()));
         // So that the first send is as quick as any.
         self.release(self.make());
+    }
+
+    #[inline(always)]
+    fn handles(&self) -> &'static [Cell<&'static Transfer>] {
+        self.by_handle.get().unwrap_or_default()
     }
 
     #[inline]
@@ -132,7 +138,7 @@ impl Sends {
 
     #[inline]
     pub(super) fn with_handle(&self, handle: u16) -> &'static Transfer {
-        self.by_handle.get()[usize::from(handle)].get()
+        self.handles()[usize::from(handle)].get()
     }
 
     #[cold]
@@ -146,7 +152,7 @@ impl Sends {
         );
         let send = self.pool.make(WHAT, Transfer::new);
         send.name.set(head::ID.put(handle as u32));
-        let table = self.by_handle.get();
+        let table = self.handles();
         if let Some(slot) = table.get(handle) {
             slot.set(send);
         } else {
@@ -155,7 +161,7 @@ impl Sends {
             let slot = || old.next().unwrap_or(Cell::new(send));
             let table = heap::keep((2 * handle).max(FIRST_HANDLES), slot);
             self.by_handle
-                .set(table.unwrap_or_else(|| heap::exhausted(handle, WHAT)));
+                .set(table.or_else(|| heap::exhausted(handle, WHAT)));
         }
         send
     }
@@ -167,7 +173,7 @@ impl Sends {
 
     /// Every send, done or not.
     pub(super) fn all(&self) -> impl Iterator<Item = &'static Transfer> {
-        (self.by_handle.get().iter().take(self.pool.made())).map(Cell::get)
+        (self.handles().iter().take(self.pool.made())).map(Cell::get)
     }
 
     /// The send that the DMA has given up with `event`.
@@ -204,7 +210,7 @@ impl Sends {
     }
 
     pub(super) fn on_wake(&self, event: Event) {
-        if let Some(send) = self.by_handle.get().get(usize::from(event.id())) {
+        if let Some(send) = self.handles().get(usize::from(event.id())) {
             self.wake(send.get());
         }
     }

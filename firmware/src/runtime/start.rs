@@ -54,6 +54,13 @@ _start:
     .section .text.rankwire_reset, "ax"
     .type rankwire_reset, @function
 rankwire_reset:
+    # In a C program, the linker reaches the first variables from `gp`.
+    .if {c}
+    .option push
+    .option norelax
+    la gp, __global_pointer$
+    .option pop
+    .endif
     lw sp, {memory}(zero)
     lw t0, {blank}(zero)
     sw zero, {blank}(zero)
@@ -125,6 +132,7 @@ rankwire_trap:
     j 1b
     .size rankwire_trap, . - rankwire_trap
     "#,
+    c = const cfg!(feature = "c") as u8,
     memory = const offset(Register::Memory),
     blank = const boot::BLOCK_ADDRESS as usize + offset_of!(BootBlock, blank),
     write_floor = const offset(Register::WriteFloor),

@@ -20,13 +20,14 @@ static void report(const char *name, int number, unsigned start, unsigned end) {
 }
 
 /* Rank 0 times `rounds` round trips of `count` elements, after one that is not timed. */
-static void ping_pong(const char *name, int number, int rounds, int *data, int count, MPI_Datatype type) {
+static void ping_pong(const char *name, int number, int rounds, int *data, int count, MPI_Datatype type,
+                      MPI_Comm comm) {
     unsigned start = 0;
     for (int round = -1; round < rounds; round++) {
         if (round == 0) start = cycles();
-        if (rank == 0) MPI_Send(data, count, type, 1, 0, WORLD);
-        MPI_Recv(data, count, type, 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
-        if (rank == 1) MPI_Send(data, count, type, 0, 0, WORLD);
+        if (rank == 0) MPI_Send(data, count, type, 1, 0, comm);
+        MPI_Recv(data, count, type, 1 - rank, 0, comm, MPI_STATUS_IGNORE);
+        if (rank == 1) MPI_Send(data, count, type, 0, 0, comm);
     }
     unsigned end = cycles();
     if (rank == 0) report(name, number, start, end);
@@ -37,9 +38,14 @@ static void sizes(int rounds, int most) {
     int *data = malloc(most);
     for (int bytes = 4; bytes <= most; bytes *= 4) {
         for (int k = 0; k < bytes / 4; k++) data[k] = rank == 0 ? bytes + k : 0;
-        ping_pong("ping_pong", bytes, rounds, data, bytes / 4, MPI_INT);
+        ping_pong("ping_pong", bytes, rounds, data, bytes / 4, MPI_INT, WORLD);
         for (int k = 0; k < bytes / 4; k++) assert(data[k] == bytes + k);
     }
+    MPI_Comm own;
+    MPI_Comm_split(WORLD, 0, rank, &own);
+    data[0] = rank == 0;
+    ping_pong("split", 4, rounds, data, 1, MPI_INT, own);
+    assert(data[0] == 1);
 }
 
 /* The same 4 KiB as every other block of a buffer, by a stride and by a list of blocks. */
@@ -54,7 +60,7 @@ static void layouts(int rounds) {
         for (int form = 0; form < 2; form++) {
             MPI_Type_commit(&types[form]);
             for (int k = 0; k < 2 * WORDS; k++) data[k] = rank == 0 ? k : -1;
-            ping_pong(form ? "indexed" : "vector", 4 * block, rounds, data, 1, types[form]);
+            ping_pong(form ? "indexed" : "vector", 4 * block, rounds, data, 1, types[form], WORLD);
             for (int k = 0; k < 2 * WORDS; k++) assert(data[k] == (rank && k / block % 2 ? -1 : k));
         }
     }

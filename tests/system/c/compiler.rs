@@ -15,10 +15,18 @@ fn a_makefile_for_mpicc_builds_a_program_of_several_files() {
     project
         .write("Makefile", makefile)
         .write("headers/root.h", "double root(double);\n")
-        .write("root.c", "#include <math.h>\ndouble root(double x) { return sqrt(x); }\n")
+        .write(
+            "root.c",
+            "#include <math.h>\ndouble root(double x) { return sqrt(x); }\n",
+        )
         .write("main.c", format!("#include <root.h>\n{main}"));
     let compiler = format!("CC='{}' cc", env!("CARGO_BIN_EXE_rankwire"));
-    Ran::of(Command::new("make").arg(compiler).current_dir(project.path(""))).ok();
+    Ran::of(
+        Command::new("make")
+            .arg(compiler)
+            .current_dir(project.path("")),
+    )
+    .ok();
     assert_eq!(command(&project, "run -n 2 root").ok(), "6.0\n");
 }
 
@@ -29,7 +37,10 @@ fn a_changed_header_is_compiled_again() {
     project.write("main.c", format!("#include \"value.h\"\n{main}"));
     for value in [1, 2] {
         project.write("value.h", format!("#define VALUE {value}\n"));
-        assert_eq!(command(&project, "run -n 2 main.c").ok(), format!("{value}\n"));
+        assert_eq!(
+            command(&project, "run -n 2 main.c").ok(),
+            format!("{value}\n")
+        );
     }
 }
 
@@ -61,7 +72,10 @@ fn functions_in(text: &str) -> BTreeSet<&str> {
 #[test]
 fn every_declared_function_links_and_is_in_the_manual() {
     let read = |path| std::fs::read_to_string(checkout(path)).unwrap();
-    let (header, manual) = (read("firmware/c/include/rankwire/calls.h"), read("docs/mpi.md"));
+    let (header, manual) = (
+        read("firmware/c/include/rankwire/calls.h"),
+        read("docs/mpi.md"),
+    );
     let mut declared = functions_in(&header);
     declared.retain(|name| header.contains(&format!("{name}(")));
     assert!(declared.len() > 150);

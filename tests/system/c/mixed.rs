@@ -48,7 +48,10 @@ fn tiles_without_a_dma_print_what_those_with_one_do() {
             )
         };
         let project = Project::new();
-        project.write("s.toml", format!("name = 'test'\n{}{}", ranks(3, dma), ranks(1, true)));
+        project.write(
+            "s.toml",
+            format!("name = 'test'\n{}{}", ranks(3, dma), ranks(1, true)),
+        );
         let printed = command(&project, "run s.toml -- 5").ok();
         let mut lines: Vec<_> = printed.lines().map(String::from).collect();
         lines.sort();

@@ -31,7 +31,12 @@ impl Both {
         let mut mpiexec = MPICH.find().unwrap().sibling("mpiexec.mpich");
         // In files of their own, the ranks' lines cannot run into each other.
         mpiexec.args(["-n", &ranks.to_string(), "-outfile-pattern", "out%r"]);
-        Ran::of(mpiexec.args(["./theirs", argument]).current_dir(project.path(""))).ok();
+        Ran::of(
+            mpiexec
+                .args(["./theirs", argument])
+                .current_dir(project.path("")),
+        )
+        .ok();
         for options in options {
             let line = format!("run -n {ranks} ours --check {options} -- {argument}");
             let ours = command(project, &line).ok();

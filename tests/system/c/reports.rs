@@ -8,9 +8,15 @@ use crate::support::Project;
 #[test]
 fn a_bad_argument_ends_the_run_with_its_class_rank_and_line() {
     for (call, class) in [
-        ("MPI_Send(&size, 1, MPI_INT, 2, 0, WORLD)", "MPI_Send: MPI_ERR_RANK"),
+        (
+            "MPI_Send(&size, 1, MPI_INT, 2, 0, WORLD)",
+            "MPI_Send: MPI_ERR_RANK",
+        ),
         ("MPI_Send(&size, 1, MPI_INT, 0, -5, WORLD)", "MPI_ERR_TAG"),
-        ("MPI_Recv(&size, -1, MPI_INT, 0, 0, WORLD, 0)", "MPI_ERR_COUNT"),
+        (
+            "MPI_Recv(&size, -1, MPI_INT, 0, 0, WORLD, 0)",
+            "MPI_ERR_COUNT",
+        ),
         ("MPI_Bcast(&size, 1, MPI_INT, 9, WORLD)", "MPI_ERR_ROOT"),
         ("MPI_Barrier(MPI_INT)", "MPI_ERR_COMM"),
     ] {
@@ -37,7 +43,9 @@ fn a_trace_names_each_calls_line() {
     project.write("main.c", program(body));
     command(&project, "run -n 2 main.c --trace t").ok();
     let trace = project.read("t");
-    let lines = trace.lines().map(|line| serde_json::from_str(line).unwrap());
+    let lines = trace
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap());
     let mut calls: Vec<_> = lines
         .map(|it: Value| json!([it["rank"], it["op"], it["at"]]))
         .collect();

@@ -23,12 +23,15 @@ fn fitting<T>(value: Option<T>) -> Result<T> {
 impl Part {
     /// One block.
     fn new(offset: isize, length: i32, datatype: Datatype) -> Result<Self> {
+        let (length, shape) = (natural(length, MPI_ERR_COUNT)?, datatype.shape());
+        let piece = (shape.start, fitting(length.checked_mul(shape.size))?);
         Ok(Self {
             offset,
             repeats: 1,
             stride: 0,
-            length: natural(length, MPI_ERR_COUNT)?,
+            length,
             datatype,
+            piece: shape.is_one_piece(length).then_some(piece),
         })
     }
 

@@ -26,6 +26,8 @@ pub(super) use wire::Wire;
 
 /// In the handle of a predefined type that is a value and then an `int`.
 const PAIR: i32 = MPI_2INT & !MPI_INT & !0xFFFF;
+/// How many predefined types are not such pairs. They come first.
+const SCALARS: usize = index(MPI_SHORT_INT);
 const INT: usize = size_of::<i32>();
 
 #[derive(Clone)]
@@ -49,6 +51,8 @@ struct Part {
     stride: isize,
     length: usize,
     datatype: Datatype,
+    /// The offset and length of a block's bytes, if they are in one piece.
+    piece: Option<(isize, usize)>,
 }
 
 /// Equal blocks at equal distances.
@@ -63,8 +67,8 @@ static DERIVED: Global<Table<Rc<Derived>, FIRST_DATATYPE, MPI_ERR_TYPE>> = Table
 
 /// The place of a predefined type in [`DATATYPES`] and [`ELEMENTS`].
 #[inline]
-pub(super) fn index(handle: i32) -> usize {
-    usize::from((handle >> 8) as u8)
+pub(super) const fn index(handle: i32) -> usize {
+    (handle >> 8) as u8 as usize
 }
 
 /// The size of a predefined type, or of a pair's value.
@@ -81,7 +85,8 @@ fn is_predefined(handle: i32) -> bool {
 /// The bytes of a type that is one number. Most calls have such a type, and need no more than this.
 #[inline]
 fn scalar_size(handle: i32) -> Option<usize> {
-    (is_predefined(handle) && handle & PAIR == 0).then(|| value_size(handle))
+    let known = *HANDLES[..SCALARS].get(index(handle))?;
+    (known == handle).then(|| value_size(handle))
 }
 
 impl Datatype {
@@ -186,13 +191,12 @@ impl Datatype {
 }
 
 impl Part {
+    #[inline(always)]
     fn walk(&self, base: *mut u8, visit: &mut dyn FnMut(*mut u8, usize)) {
-        let shape = self.datatype.shape();
-        let (is_one, bytes) = (shape.is_one_piece(self.length), self.length * shape.size);
         for block in steps(base.wrapping_offset(self.offset), self.repeats, self.stride) {
-            match is_one {
-                true => visit(block.wrapping_offset(shape.start), bytes),
-                false => self.datatype.walk(block, self.length, visit),
+            match self.piece {
+                Some((start, bytes)) => visit(block.wrapping_offset(start), bytes),
+                None => self.datatype.walk(block, self.length, visit),
             }
         }
     }

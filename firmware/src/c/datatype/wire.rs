@@ -57,6 +57,7 @@ struct Pairs {
 
 impl Pairs {
     /// Visits the places of the first `bytes` in the program's memory and in the copy.
+    #[inline(never)]
     fn walk(&self, bytes: usize, visit: unsafe fn(*mut u8, *mut u8, usize)) {
         let (shape, mut pair, mut done) = (Shape::pair(self.value), self.first, 0);
         while done < bytes {
@@ -219,7 +220,7 @@ fn chain(data: &Data) -> Option<Chain> {
         ));
     }
     (data.bytes / data.pieces() >= SHORTEST_CHAINED).then(|| {
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(data.pieces());
         data.walk(&mut |piece, bytes| pieces.push((address(piece), bytes as u32)));
         Chain::new(pieces.into_iter())
     })

@@ -5,11 +5,18 @@ use rankwire_protocol::dma::Descriptor;
 
 use super::status::{self, Status};
 use super::{Mode, Route, buffered};
-use crate::c::comm::{Comm, call, call_quickly};
+use crate::Communicator;
+use crate::c::comm::{self, call, call_quickly};
+use crate::c::constants::*;
 use crate::c::datatype::{Data, Wire};
 use crate::c::fault::Result;
 use crate::c::pointer::{Address, Pointer};
 use crate::progress::{Ending, blocking};
+
+/// An address, a count and a datatype.
+type Buffer = (Address, i32, i32);
+/// A rank and a tag.
+type Peer = (i32, i32);
 
 #[inline(always)]
 fn send(mode: Mode, route: Option<Route>, wire: &Wire) {
@@ -33,7 +40,12 @@ fn send(mode: Mode, route: Option<Route>, wire: &Wire) {
 }
 
 #[inline(always)]
-fn receive(comm: &Comm, route: Option<Route>, wire: &Wire, status: Pointer<Status>) -> Result {
+fn receive(
+    comm: &Communicator,
+    route: Option<Route>,
+    wire: &Wire,
+    status: Pointer<Status>,
+) -> Result {
     let Some(route) = route else {
         Status::FROM_NOBODY.report(status);
         return Ok(());
@@ -50,12 +62,23 @@ fn receive(comm: &Comm, route: Option<Route>, wire: &Wire, status: Pointer<Statu
 }
 
 #[inline(always)]
-fn received(comm: &Comm, wire: &Wire, ending: Ending, status: Pointer<Status>) -> Result {
+fn received(comm: &Communicator, wire: &Wire, ending: Ending, status: Pointer<Status>) -> Result {
     wire.land(ending.envelope.length as usize);
     if status.optional().is_some() {
         Status::of(comm, ending.envelope).report(status);
     }
     status::whole(ending)
+}
+
+/// The commonest message, a row of numbers in the world, if nothing is wrong with it. These make up
+/// the latency that most programs see, so they go a way that saves no registers.
+#[inline(always)]
+fn usual(mode: Mode, buffer: Buffer, (rank, tag): Peer, comm: i32) -> Option<(Route, Wire)> {
+    let route = Route::find(mode, &comm::world(comm)?, rank, tag)?;
+    Some((
+        route,
+        Wire::plain(Data::simple(buffer.0, buffer.1, buffer.2)?),
+    ))
 }
 
 macro_rules! sends {
@@ -69,11 +92,19 @@ macro_rules! sends {
             tag: i32,
             comm: i32,
         ) -> i32 {
-            call_quickly(stringify!($name), comm, |comm| {
-                let route = Route::new(Mode::$mode, comm, to, tag)?;
-                send(Mode::$mode, route, &Wire::outgoing(buffer, count, datatype)?);
-                Ok(())
-            })
+            #[inline(never)]
+            fn any(buffer: Address, count: i32, datatype: i32, to: i32, tag: i32, comm: i32) -> i32 {
+                call_quickly(stringify!($name), comm, |comm| {
+                    let route = Route::new(Mode::$mode, comm, to, tag)?;
+                    send(Mode::$mode, route, &Wire::outgoing(buffer, count, datatype)?);
+                    Ok(())
+                })
+            }
+            match usual(Mode::$mode, (buffer, count, datatype), (to, tag), comm) {
+                Some((route, wire)) => send(Mode::$mode, Some(route), &wire),
+                None => return any(buffer, count, datatype, to, tag, comm),
+            }
+            MPI_SUCCESS
         }
     )*};
 }
@@ -110,6 +141,25 @@ pub(super) extern "C" fn MPI_Recv(
     comm: i32,
     status: Pointer<Status>,
 ) -> i32 {
+    match usual(Mode::Receive, (buffer, count, datatype), (from, tag), comm) {
+        Some((route, wire)) => match receive(&crate::world(), Some(route), &wire, status) {
+            Ok(()) => MPI_SUCCESS,
+            Err(fault) => comm::raise("MPI_Recv", MPI_COMM_WORLD, fault),
+        },
+        None => receive_any(buffer, count, datatype, from, tag, comm, status),
+    }
+}
+
+#[inline(never)]
+fn receive_any(
+    buffer: Address,
+    count: i32,
+    datatype: i32,
+    from: i32,
+    tag: i32,
+    comm: i32,
+    status: Pointer<Status>,
+) -> i32 {
     call_quickly("MPI_Recv", comm, |comm| {
         let route = Route::new(Mode::Receive, comm, from, tag)?;
         receive(
@@ -121,12 +171,9 @@ pub(super) extern "C" fn MPI_Recv(
     })
 }
 
-/// A rank and a tag.
-type Peer = (i32, i32);
-
 #[inline(always)]
 fn exchange(
-    comm: &Comm,
+    comm: &Communicator,
     (message, to): (&Wire, Peer),
     (room, from): (&Wire, Peer),
     status: Pointer<Status>,

@@ -39,13 +39,8 @@ extern "C" fn MPI_Coalesce(
                 return None;
             }
             let wire = Wire::plain(Data::simple(buffers[k], sizes[k], datatypes[k])?);
-            let route = Route::new(
-                Mode::Standard,
-                &*comm::get(comms[k]).ok()?,
-                ranks[k],
-                tags[k],
-            );
-            Some(route.ok()??.sending(&wire))
+            let comm = comm::get(comms[k]).ok()?;
+            Some(Route::find(Mode::Standard, &comm, ranks[k], tags[k])?.sending(&wire))
         };
 
         let mut k = 0;

@@ -2,7 +2,7 @@
 
 use rankwire_protocol::words::{key, length};
 
-use crate::c::comm::Comm;
+use crate::Communicator;
 use crate::c::constants::*;
 use crate::c::datatype::Datatype;
 use crate::c::errhandler::call;
@@ -35,7 +35,7 @@ impl Status {
     };
 
     #[inline]
-    pub(super) fn of(comm: &Comm, message: Envelope) -> Self {
+    pub(super) fn of(comm: &Communicator, message: Envelope) -> Self {
         let source = comm.from_world(message.source.cast_signed());
         Self {
             source: source.unwrap_or(MPI_UNDEFINED),

@@ -4,13 +4,14 @@
 //! *seats* is left. Then neighbouring seats combine, and neighbouring pairs of them, and so on. So a
 //! result depends on nothing but the values and their number, even if the operation rounds.
 
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use rankwire_protocol::boot::Call;
 
 use super::reduction::Reduction;
-use super::team::Team;
-use super::{algorithm, copy};
+use super::team::{GRAIN, Grain, Team};
+use super::{algorithm, copy, span};
 use crate::mpi::Rank;
 use crate::mpi::communicator::Communicator;
 use crate::mpi::error::Error;
@@ -61,8 +62,48 @@ pub unsafe fn all_reduce(
 /// # Safety
 ///
 /// As for [`all_reduce`].
-#[inline(never)]
+#[inline(always)]
 pub(in crate::mpi) unsafe fn reduce_everywhere(
+    team: &Team,
+    input: *const u8,
+    output: *mut u8,
+    count: usize,
+    reduction: &Reduction,
+) {
+    let is_seated = team.size > 1 && team.size & (team.size - 1) == 0;
+    // SAFETY: the caller's promise.
+    unsafe {
+        if count == 1 && is_seated && reduction.element <= GRAIN {
+            double_one(team, input, output, reduction);
+        } else {
+            reduce_segments(team, input, output, count, reduction);
+        }
+    }
+}
+
+/// What [`Table::combine`] does with one small element, if every rank has a seat. That is the
+/// commonest reduction, and setting the table would take as long as two of its rounds.
+#[inline(never)]
+unsafe fn double_one(team: &Team, mut mine: *const u8, result: *mut u8, reduction: &Reduction) {
+    let mut grain = MaybeUninit::<Grain>::uninit();
+    let (incoming, bytes) = (grain.as_mut_ptr().cast::<u8>(), reduction.element);
+    let mut distance = 1;
+    while distance < team.size {
+        let peer = team.rank ^ distance;
+        // SAFETY: as for `all_reduce`, and the grain holds an element.
+        unsafe {
+            team.swap(peer, span(mine, bytes), span(incoming, bytes));
+            match team.rank < peer {
+                true => reduction.apply(mine, incoming, result, 1),
+                false => reduction.apply(incoming, mine, result, 1),
+            }
+        }
+        (mine, distance) = (result, 2 * distance);
+    }
+}
+
+#[inline(never)]
+unsafe fn reduce_segments(
     team: &Team,
     input: *const u8,
     output: *mut u8,

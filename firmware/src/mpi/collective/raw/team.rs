@@ -6,8 +6,8 @@ use core::mem::MaybeUninit;
 
 use rankwire_protocol::boot::Call;
 use rankwire_protocol::codes::Operation;
-use rankwire_protocol::collective;
 use rankwire_protocol::dma::Descriptor;
+use rankwire_protocol::{self as wire, collective};
 
 use super::copy;
 use crate::mpi::Rank;
@@ -24,7 +24,7 @@ pub(super) type Message = (usize, *mut [u8]);
 pub(super) const GRAIN: usize = 16;
 
 #[repr(align(16))]
-struct Grain(#[allow(dead_code, reason = "it gives the size")] [u8; GRAIN]);
+pub(super) struct Grain(#[allow(dead_code, reason = "it gives the size")] [u8; GRAIN]);
 
 /// So many are on the stack, which spares short collectives the heap.
 const STACK_GRAINS: usize = 8;
@@ -114,9 +114,9 @@ impl Team {
     }
 
     #[inline(always)]
-    fn descriptor(&self, operation: Operation, (peer, bytes): Message) -> Descriptor {
+    fn descriptor(&self, operation: Operation, peer: wire::Rank, bytes: *const [u8]) -> Descriptor {
         Descriptor {
-            head: Descriptor::head(operation, self.naming.in_world(peer as u32), 0),
+            head: Descriptor::head(operation, peer, 0),
             address: bytes.expose_provenance() as u32,
             size: bytes.len() as u32,
             key: self.key,
@@ -128,7 +128,7 @@ impl Team {
     /// The bytes may be read.
     #[inline(never)]
     pub(super) unsafe fn send(&self, to: usize, bytes: *const [u8]) {
-        let it = self.descriptor(Operation::Send, (to, bytes.cast_mut()));
+        let it = self.descriptor(Operation::Send, self.naming.in_world(to as u32), bytes);
         // SAFETY: the caller's promise.
         unsafe { blocking::send(it.head, it.address, it.size, it.key, self.call) };
     }
@@ -138,7 +138,7 @@ impl Team {
     /// The room may be written.
     #[inline(never)]
     pub(super) unsafe fn receive(&self, from: usize, room: *mut [u8]) {
-        let receive = self.descriptor(Operation::Receive, (from, room));
+        let receive = self.descriptor(Operation::Receive, self.naming.in_world(from as u32), room);
         // SAFETY: the caller's promise.
         let ending = unsafe { blocking::exchange(self.call, None, Some(receive)) };
         self.check(from, room.len(), ending);
@@ -149,7 +149,7 @@ impl Team {
     /// # Safety
     ///
     /// As for both, and the two do not overlap.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) unsafe fn exchange(
         &self,
         to: usize,
@@ -157,11 +157,41 @@ impl Team {
         from: usize,
         room: *mut [u8],
     ) {
-        let send = self.descriptor(Operation::Send, (to, bytes.cast_mut()));
-        let receive = self.descriptor(Operation::Receive, (from, room));
+        let in_world = |rank| self.naming.in_world(rank as u32);
+        // SAFETY: the caller's promise.
+        unsafe { self.exchange_in_world(in_world(to), bytes, in_world(from), room, from) }
+    }
+
+    /// Makes no call on its usual way, and so has few registers to save. `source` is for an error.
+    #[inline(never)]
+    unsafe fn exchange_in_world(
+        &self,
+        to: wire::Rank,
+        bytes: *const [u8],
+        from: wire::Rank,
+        room: *mut [u8],
+        source: usize,
+    ) {
+        let send = self.descriptor(Operation::Send, to, bytes);
+        let receive = self.descriptor(Operation::Receive, from, room);
         // SAFETY: the caller's promise.
         let ending = unsafe { blocking::exchange(self.call, Some(send), Some(receive)) };
-        self.check(from, room.len(), ending);
+        self.check(source, room.len(), ending);
+    }
+
+    /// As [`Self::exchange`] with one peer, in more code and fewer cycles.
+    ///
+    /// # Safety
+    ///
+    /// As for that.
+    #[inline(always)]
+    pub(super) unsafe fn swap(&self, peer: usize, bytes: *const [u8], room: *mut [u8]) {
+        let in_world = self.naming.in_world(peer as u32);
+        let send = self.descriptor(Operation::Send, in_world, bytes);
+        let receive = self.descriptor(Operation::Receive, in_world, room);
+        // SAFETY: the caller's promise.
+        let ending = unsafe { blocking::exchange(self.call, Some(send), Some(receive)) };
+        self.check(peer, room.len(), ending);
     }
 
     /// As [`Self::exchange`], where either half may be missing.
