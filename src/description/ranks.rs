@@ -8,6 +8,7 @@ use rankwire_protocol::Rank;
 use super::table::{Table, Value};
 use super::{Error, Fault, engine, kernel, limits, program, wiring};
 use crate::Size;
+use crate::firmware::Form;
 use crate::plan::{
     InstrumentsConfig, Kind, MpeConfig, Processor, RmaConfig, Tile, Topology, VectorAdder,
 };
@@ -96,8 +97,12 @@ fn processor(table: &Table, folder: &Path) -> Result<Processor, Error> {
     let program = program::find(folder, Path::new(written.text()?));
     let dma = table.get("dma").map_or(Ok(true), Value::boolean)?;
     let number = |key, range| table.get(key).map(|it| it.number(range)).transpose();
+    let default_memory = match program.as_deref().map(Form::of) {
+        Ok(Some(Form::C)) => Processor::DEFAULT_C_MEMORY,
+        _ => Processor::DEFAULT_MEMORY,
+    };
     Ok(Processor {
-        memory: size(table, "memory", &limits::MEMORY)?.unwrap_or(Processor::DEFAULT_MEMORY),
+        memory: size(table, "memory", &limits::MEMORY)?.unwrap_or(default_memory),
         dma,
         mpe: mpe(table, MpeConfig::default())?,
         rma: rma(table, dma)?,

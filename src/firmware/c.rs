@@ -69,6 +69,8 @@ const FOR_RUNTIME: &[&str] = &[
 const STOPS: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
 /// Flags for a workstation's processor and libraries, which makefiles often have.
 const FOREIGN: &[&str] = &[
+    // picolibc has its mathematics in libc, and Debian's empty libm is not even for this processor.
+    "-lm",
     "-m64",
     "-pthread",
     "-lpthread",

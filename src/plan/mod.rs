@@ -244,6 +244,8 @@ pub struct Processor {
 impl Processor {
     /// The size of a RAM that the description leaves open.
     pub const DEFAULT_MEMORY: Size = Size::kib(64);
+    /// The same for a `.c` program. With `printf` and a reduction, one has nearly 100 KiB of code.
+    pub const DEFAULT_C_MEMORY: Size = Size::kib(256);
     /// That of a system without a description, which is only ever simulated.
     pub const SIMULATED_MEMORY: Size = Size::kib(16 << 10);
 }

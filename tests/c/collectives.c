@@ -37,7 +37,8 @@ static struct blocks blocks_for(const struct trial *trial, const struct layout *
     for (int peer = size - 1; peer >= 0; peer--) {
         int units = units_between(trial, hub, peer);
         blocks.counts[peer] = units * layout->count;
-        blocks.places[peer] = (blocks.units + 1) * layout->count;
+        /* On one rank, MPICH 4.0's MPI_Allgatherv ignores the place. */
+        blocks.places[peer] = (blocks.units + (size > 1)) * layout->count;
         blocks.units += units + 1;
     }
     return blocks;

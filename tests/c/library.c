@@ -11,7 +11,8 @@ static void integers(void) {
     SAY("%lld %llu %llx %zu %i", LLONG_MIN, ULLONG_MAX, 1ull << 40, sizeof(int), INT_MIN);
     SAY("[%s] [%8s] [%-8s] [%.2s] [%c] [%3c] %%", "a", "right", "left", "cut", 'c', 'd');
     char room[6];
-    int wanted = snprintf(room, sizeof room, "%d", 123456789);
+    volatile int too_long = 123456789;
+    int wanted = snprintf(room, sizeof room, "%d", too_long);
     SAY("%d %s", wanted, room);
 }
 
@@ -75,6 +76,16 @@ static void memory(void) {
     SAY("%d", (int)((uintptr_t)aligned_alloc(256, 256) % 256));
 }
 
+static void copies(void) {
+    for (int shape = 0; shape < 4 * 4 * 24; shape++) {
+        char *to = filled(28, 1), *from = filled(28, 2);
+        memcpy(to + shape % 4, from + shape / 4 % 4, shape / 16);
+        consume(to);
+        discard(from);
+    }
+    report("copied");
+}
+
 static void farewell(void) { SAY("%s", "at exit"); }
 
 int main(int argc, char **argv) {
@@ -86,6 +97,7 @@ int main(int argc, char **argv) {
     maths();
     numbers();
     memory();
+    copies();
     MPI_Finalize();
     exit(0);
 }

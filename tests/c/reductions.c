@@ -140,9 +140,9 @@ static void store_values(const struct element *element, void *all, int count, MP
 
 static void try_operation(const struct element *element, MPI_Op op, enum family family,
                           enum form form) {
-    static long double complex in[MOST_RANKS], out[MOST_RANKS];
+    static long double complex in[MOST_RANKS + 1], out[MOST_RANKS];
     int count = form == SCATTER_BLOCK ? size : 3;
-    store_values(element, in, count, op);
+    store_values(element, in, count + 1, op);
     store_values(element, out, 2, op);
     MPI_Reduce_local(in, out, 2, element->type, op);
     note(element->load(out, 0));

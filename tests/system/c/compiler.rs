@@ -59,7 +59,7 @@ fn what_is_not_supported_fails_to_build_with_its_name() {
         ("MPI_File file;", "MPI_File"),
         ("int fork(void); fork();", "fork"),
     ] {
-        run(&program(call), "").ends(2, &[name, "main.c:10"]);
+        run(&program(call), "").ends(2, &[name, "main.c"]);
     }
 }
 

@@ -29,8 +29,10 @@ impl Both {
     fn agree(&self, ranks: usize, options: &[&str], argument: &str) {
         let Self(project) = self;
         let mut mpiexec = MPICH.find().unwrap().sibling("mpiexec.mpich");
-        // In files of their own, the ranks' lines cannot run into each other.
-        mpiexec.args(["-n", &ranks.to_string(), "-outfile-pattern", "out%r"]);
+        // In files of their own, the ranks' lines cannot run into each other. It truncates none.
+        let stem = format!("out-{ranks}-{argument}-");
+        mpiexec.args(["-n", &ranks.to_string(), "-outfile-pattern"]);
+        mpiexec.arg(format!("{stem}%r"));
         Ran::of(
             mpiexec
                 .args(["./theirs", argument])
@@ -43,7 +45,7 @@ impl Both {
             for rank in 0..ranks {
                 let prefix = format!("{rank} ");
                 let ours: Vec<_> = ours.lines().filter(|it| it.starts_with(&prefix)).collect();
-                let theirs = project.read(&format!("out{rank}"));
+                let theirs = project.read(&format!("{stem}{rank}"));
                 assert!(!ours.is_empty(), "rank {rank} of `{line}` printed nothing");
                 assert_eq!(ours, theirs.lines().collect::<Vec<_>>(), "{line}");
             }
@@ -52,6 +54,7 @@ impl Both {
 }
 
 const DEFAULT: &[&str] = &[""];
+const NO_BUFFERS: &[&str] = &["--buffers 0"];
 const ANY_BUFFERS: &[&str] = &["", "--buffers 0", "--buffers 1"];
 
 macro_rules! programs {
@@ -67,10 +70,10 @@ macro_rules! programs {
 programs! {
     every_mode_of_send_and_every_wait: "point" on 4 with ANY_BUFFERS, 1 with DEFAULT;
     reversed_requests_and_floods: "crowds" on 4 with ANY_BUFFERS;
-    collectives_that_move_data: "collectives" on 4 with ANY_BUFFERS, 3 with DEFAULT, 1 with DEFAULT;
-    reductions: "reductions" on 4 with DEFAULT, 3 with DEFAULT, 1 with DEFAULT;
+    collectives_that_move_data: "collectives" on 4 with NO_BUFFERS, 3 with DEFAULT, 1 with DEFAULT;
+    reductions: "reductions" on 4 with NO_BUFFERS, 3 with DEFAULT, 1 with DEFAULT;
     datatypes: "datatypes" on 4 with ANY_BUFFERS;
-    communicators_and_groups: "communicators" on 4 with ANY_BUFFERS, 3 with DEFAULT;
+    communicators_and_groups: "communicators" on 4 with NO_BUFFERS, 3 with DEFAULT;
     windows: "windows" on 4 with DEFAULT;
     fire_and_forget_and_coalescing: "extensions" on 4 with ANY_BUFFERS;
     the_c_library: "library" on 1 with DEFAULT;

@@ -47,15 +47,15 @@ fn a_trace_names_each_calls_line() {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap());
     let mut calls: Vec<_> = lines
-        .map(|it: Value| json!([it["rank"], it["op"], it["at"]]))
+        .map(|it: Value| json!([it["rank"], it["op"], it["mode"], it["file"], it["line"]]))
         .collect();
     calls.sort_by_key(|it| it[0].as_u64());
     let expected = json!([
-        [0, "ssend", "main.c:11"],
-        [0, "bcast", "main.c:14"],
-        [1, "irecv", "main.c:12"],
-        [1, "wait", "main.c:13"],
-        [1, "bcast", "main.c:14"],
+        [0, "send", "synchronous", "main.c", 11],
+        [0, "bcast", null, "main.c", 14],
+        [1, "irecv", null, "main.c", 12],
+        [1, "wait", null, "main.c", 13],
+        [1, "bcast", null, "main.c", 14],
     ]);
     assert_eq!(json!(calls), expected, "{trace}");
 }
@@ -76,7 +76,10 @@ fn corners_are_as_the_standard_says() {
         int nobody = MPI_PROC_NULL, translated;
         MPI_Comm_group(WORLD, &world);
         MPI_Group_translate_ranks(world, 1, &nobody, MPI_GROUP_EMPTY, &translated);
-        printf("%x %d %d %d\n", most, status.MPI_SOURCE == nobody, status.MPI_TAG == MPI_ANY_TAG,
-               translated == nobody);"#;
-    assert_eq!(run(&program(body), "").ok(), "80000000 1 1 1\n".repeat(2));
+
+        int one = 1, seven = 7, row[2] = {0};
+        MPI_Allgatherv(&seven, 1, MPI_INT, row, &one, &one, MPI_INT, MPI_COMM_SELF);
+        printf("%x %d %d %d %d\n", most, status.MPI_SOURCE == nobody, status.MPI_TAG == MPI_ANY_TAG,
+               translated == nobody, row[1]);"#;
+    assert_eq!(run(&program(body), "").ok(), "80000000 1 1 1 7\n".repeat(2));
 }
