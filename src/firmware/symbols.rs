@@ -10,12 +10,14 @@ use serde::Serialize;
 use super::elf::{self, Function};
 
 /// Parts of the paths of sources that are not the user's.
-const LIBRARY_PATHS: [&str; 6] = [
+const LIBRARY_PATHS: [&str; 8] = [
     "/rustc/",
     "/rust/deps/",
     "rankwire_protocol/",
     "rankwire-protocol",
+    "rankwire_firmware/c/",
     "/picolibc",
+    "/newlib/lib",
     "/libgcc/",
 ];
 /// Beginnings of the names of such functions.

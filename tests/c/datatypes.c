@@ -70,6 +70,8 @@ static void constructors(void) {
     try_type("hvector", type);
     MPI_Type_indexed(4, lengths, places, MPI_INT, &type);
     try_type("indexed", type);
+    MPI_Type_indexed(2, (int[]){0, 3}, (int[]){INT32_MAX, 2}, MPI_INT, &type);
+    try_type("empty block", type);
     MPI_Type_create_hindexed(4, lengths, offsets, MPI_INT, &type);
     try_type("hindexed", type);
     MPI_Type_create_indexed_block(4, 2, places, MPI_INT, &type);

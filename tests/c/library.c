@@ -1,4 +1,5 @@
 /* The C library, where a workstation's gives results that programs depend on. */
+#include <ctype.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
@@ -35,6 +36,17 @@ static void parsing(void) {
     int fields = sscanf(" 12 2.5e3 word", "%d %lf %7s", &count, &real, name);
     SAY("%d %d %g %s", fields, count, real, name);
     SAY("%ld %.15g %lld", strtol("-0x1f", NULL, 0), atof("3.14159265358979"), atoll("99999999999"));
+}
+
+static void characters(void) {
+    for (int c = CHAR_MIN; c <= UCHAR_MAX; c++) {
+        int is[] = {isalpha(c), isdigit(c), isspace(c), ispunct(c), isupper(c), islower(c),
+                    isprint(c), isgraph(c), iscntrl(c), isblank(c), isxdigit(c)};
+        for (int k = 0; k < LENGTH(is); k++)
+            note(is[k] != 0);
+        note((unsigned char)toupper(c) << 8 | (unsigned char)tolower(c));
+    }
+    report("characters");
 }
 
 static void maths(void) {
@@ -94,6 +106,7 @@ int main(int argc, char **argv) {
     integers();
     floats();
     parsing();
+    characters();
     maths();
     numbers();
     memory();

@@ -18,12 +18,14 @@ static void close_window(MPI_Win window) {
 static void describe(const char *label, MPI_Win window, void *expected) {
     void *base;
     MPI_Aint *bytes;
-    int *unit, found[3];
+    int *unit, *flavor, found[4];
     MPI_Win_get_attr(window, MPI_WIN_BASE, &base, &found[0]);
     MPI_Win_get_attr(window, MPI_WIN_SIZE, &bytes, &found[1]);
     MPI_Win_get_attr(window, MPI_WIN_DISP_UNIT, &unit, &found[2]);
-    SAY("%s: found %d, base %d size %d unit %d", label, found[0] && found[1] && found[2],
-        base == expected, (int)*bytes, *unit);
+    MPI_Win_get_attr(window, MPI_WIN_CREATE_FLAVOR, &flavor, &found[3]);
+    SAY("%s: found %d, base %d size %d unit %d created %d", label,
+        found[0] && found[1] && found[2] && found[3], base == expected, (int)*bytes, *unit,
+        *flavor == MPI_WIN_FLAVOR_CREATE);
 }
 
 static void odd_bytes(int length, int offset) {

@@ -34,7 +34,8 @@ struct Window {
     base: *mut u8,
     /// By rank.
     parts: Vec<Part>,
-    _memory: Option<Scratch>,
+    /// Its own, if the program did not give it.
+    memory: Option<Scratch>,
     handler: Cell<i32>,
     /// A fence has opened an epoch.
     is_open: Cell<bool>,
@@ -77,7 +78,7 @@ fn create(
         comm: Rc::clone(comm),
         base,
         parts,
-        _memory: memory,
+        memory,
         handler: Cell::new(MPI_ERRORS_ARE_FATAL),
         is_open: Cell::new(false),
         tally: Tally::default(),
@@ -277,6 +278,9 @@ extern "C" fn MPI_Win_get_attr(
             MPI_WIN_BASE => window.base.cast_const().cast(),
             MPI_WIN_SIZE => &raw const window.own().size,
             MPI_WIN_DISP_UNIT => &raw const window.own().unit,
+            MPI_WIN_CREATE_FLAVOR if window.memory.is_some() => &MPI_WIN_FLAVOR_ALLOCATE,
+            MPI_WIN_CREATE_FLAVOR => &MPI_WIN_FLAVOR_CREATE,
+            MPI_WIN_MODEL => &MPI_WIN_UNIFIED,
             _ => return Err(Fault::invalid(MPI_ERR_KEYVAL, key)),
         })?;
         found.flag(true)

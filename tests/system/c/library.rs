@@ -102,6 +102,7 @@ fn each_ending_gives_its_status_and_line() {
         ("*(volatile int *)0 = 1", ["rank 1", "main.c:11"]),
     ] {
         let source = program(&format!("if (rank == 1) {ending};"));
-        run(&format!("#include <assert.h>\n{source}"), "").ends(1, &phrases);
+        let ran = run(&format!("#include <assert.h>\n{source}"), "").ends(1, &phrases);
+        assert!(!ran.stderr.contains("newlib"), "{}", ran.stderr);
     }
 }

@@ -68,7 +68,8 @@ macro_rules! programs {
 }
 
 programs! {
-    every_mode_of_send_and_every_wait: "point" on 4 with ANY_BUFFERS, 1 with DEFAULT;
+    every_mode_of_send_and_every_probe: "point" on 4 with ANY_BUFFERS, 1 with DEFAULT;
+    every_wait_and_test: "requests" on 4 with ANY_BUFFERS, 1 with DEFAULT;
     reversed_requests_and_floods: "crowds" on 4 with ANY_BUFFERS;
     collectives_that_move_data: "collectives" on 4 with NO_BUFFERS, 3 with DEFAULT, 1 with DEFAULT;
     reductions: "reductions" on 4 with NO_BUFFERS, 3 with DEFAULT, 1 with DEFAULT;

@@ -24,6 +24,6 @@ static __inline__ int MPI_Type_lb(MPI_Datatype type, MPI_Aint *lower) {
 static __inline__ int MPI_Type_ub(MPI_Datatype type, MPI_Aint *upper) {
     MPI_Aint lower = 0;
     int code = MPI_Type_get_extent(type, &lower, upper);
-    *upper += lower;
+    if (code == MPI_SUCCESS) *upper += lower;
     return code;
 }

@@ -35,6 +35,12 @@ impl Part {
         })
     }
 
+    /// One block, `place` extents along. The place of an empty one may be anything.
+    fn indexed(place: i32, length: i32, datatype: &Datatype) -> Result<Self> {
+        let offset = datatype.extents(if length == 0 { 0 } else { place })?;
+        Self::new(offset, length, datatype.clone())
+    }
+
     fn shape(&self) -> Option<Shape> {
         let element = self.datatype.shape();
         let block = element.repeated(self.length, element.extent())?;
@@ -131,7 +137,7 @@ extern "C" fn MPI_Type_indexed(
             lengths.items(count)?,
             places.items(count)?,
         );
-        let part = |k: usize| Part::new(old.extents(places[k])?, lengths[k], old.clone());
+        let part = |k: usize| Part::indexed(places[k], lengths[k], &old);
         derive(listed(count, &part)?, &Some)
     })
 }
@@ -161,7 +167,7 @@ extern "C" fn MPI_Type_create_indexed_block(
 ) -> i32 {
     define("MPI_Type_create_indexed_block", new, &|| {
         let (old, places) = (Datatype::get(old)?, places.items(count)?);
-        let part = |k: usize| Part::new(old.extents(places[k])?, length, old.clone());
+        let part = |k: usize| Part::indexed(places[k], length, &old);
         derive(listed(count, &part)?, &Some)
     })
 }

@@ -26,6 +26,12 @@ pub(super) fn total(count: usize, size: usize) -> Result<usize> {
     bytes.ok_or_else(|| Fault::invalid(MPI_ERR_COUNT, count as i32))
 }
 
+/// As in MPICH, a buffer that `is_empty` needs no datatype.
+#[inline]
+pub(super) fn usable(datatype: i32, is_empty: bool) -> i32 {
+    if datatype == 0 && is_empty { MPI_BYTE } else { datatype }
+}
+
 /// Refuses what is no buffer. One may be null unless data `starts_there`.
 pub(super) fn check(address: Address, starts_there: bool) -> Result {
     let words = match address.get().is_null() {
@@ -49,7 +55,7 @@ impl Data {
 
     pub(in crate::c) fn new(address: Address, count: i32, datatype: i32) -> Result<Self> {
         let count = natural(count, MPI_ERR_COUNT)?;
-        Self::of(address, count, Datatype::committed(datatype)?)
+        Self::of(address, count, Datatype::committed(usable(datatype, count == 0))?)
     }
 
     pub(in crate::c) fn of(address: Address, count: usize, datatype: Datatype) -> Result<Self> {

@@ -104,6 +104,7 @@ impl Wire {
     #[cold]
     #[inline(never)]
     fn unusual(address: Address, count: i32, datatype: i32, receives: bool) -> Result<Self> {
+        let datatype = data::usable(datatype, count == 0);
         if !is_predefined(datatype) {
             let make = DERIVED
                 .get()
