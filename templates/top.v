@@ -14,6 +14,7 @@ module {{ name }} {% if preloaded -%}
     input  wire        rst,
     // Nothing but the time will change until an input does.
     output wire        at_rest,
+    output wire        network_at_rest,
     // The rising edges of clk since reset.
     output wire [63:0] cycles,
 {%- if !preloaded %}
@@ -31,8 +32,6 @@ module {{ name }} {% if preloaded -%}
 );
 
 localparam [10:0] RANKS = 11'd{{ tiles.len() }};
-
-wire network_at_rest;
 
 assign at_rest = &{
 {%- for tile in tiles %}

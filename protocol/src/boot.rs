@@ -38,11 +38,12 @@ pub struct BootBlock<Address = u32> {
     pub record: Address,
     /// The first byte after its variables. The host puts the arguments there.
     pub end: Address,
-    /// From the host: the length of the program's name and then its arguments, each UTF-8 and ended
-    /// by a zero byte.
+    /// 1 if it wants its name as its first argument, as C does, and otherwise 0.
+    pub named: u32,
+    /// From the host: the length of the arguments, each UTF-8 and ended by a zero byte.
     pub argument_bytes: u32,
-    /// From the host: not zero if the RAM beyond the image holds zeros. The program clears it as it
-    /// starts, so that it clears its variables after any later reset.
+    /// From the host: not zero if the program need not clear its variables, as the RAM holds zeros.
+    /// It clears this as it starts, and so clears them after any later reset.
     pub blank: u32,
     /// From the host: not zero if it answers [requests](crate::host).
     pub hosted: u32,

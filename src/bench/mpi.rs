@@ -24,7 +24,7 @@ const LAYOUT_WORDS: f64 = 1024.0;
 const LIMITS: [(&str, u32, [u32; 2]); 4] = [
     ("broadcast", 16, [1024, 4096]),
     ("gather", 16, [256, 1024]),
-    ("all_gather", 12, [512, 2048]),
+    ("all_gather", 12, [256, 1024]),
     ("all_reduce", 16, [64, 256]),
 ];
 

@@ -35,6 +35,10 @@ impl std::fmt::Display for Step {
     }
 }
 
+/// A program with no more bytes of zeroed variables clears them even in blank RAM. So it takes the
+/// same cycles when it is simulated, loaded or reset.
+const ALWAYS_CLEARED: usize = 4 << 10;
+
 /// What a path holds, if that is a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -101,8 +105,8 @@ pub struct Boot<'a> {
 /// An executable for the soft processor.
 #[derive(Debug)]
 pub struct Program {
-    /// Its `argv[0]`.
-    name: String,
+    /// Its `argv[0]`, if it wants one.
+    name: Option<String>,
     elf: Vec<u8>,
     contents: Contents,
     /// The address of its record, if it has a boot block.
@@ -180,9 +184,10 @@ impl Program {
             }
             _ => None,
         };
+        let is_named = |block: &[u8; _]| word(block, offset_of!(BootBlock, named)) != 0;
         let functions = elf::functions(&elf).into_iter();
         Ok(Self {
-            name,
+            name: record.and(block).is_some_and(is_named).then_some(name),
             functions: functions.map(|it| [it.address, it.size]).collect(),
             watchpoints: probes::watchpoints(&elf),
             elf,
@@ -225,12 +230,7 @@ impl Program {
             return Err(ImageError::TakesNoArguments);
         }
         let mut arguments = Vec::new();
-        for argument in self
-            .record
-            .map(|_| &self.name)
-            .into_iter()
-            .chain(boot.arguments)
-        {
+        for argument in self.name.iter().chain(boot.arguments) {
             if argument.contains('\0') {
                 return Err(ImageError::ZeroInArgument(argument.clone()));
             }
@@ -250,6 +250,7 @@ impl Program {
                 Site::Bitstream(hertz) => (true, false, hertz),
                 Site::Loader(hertz) => (false, false, hertz),
             };
+            let blank = blank && self.size() as usize - self.contents.bytes.len() > ALWAYS_CLEARED;
             for (offset, word) in [
                 (
                     offset_of!(BootBlock, argument_bytes),
@@ -269,6 +270,8 @@ impl Program {
                     block[bitmap + rank / 8] |= 1 << (rank % 8);
                 }
             }
+        }
+        if !arguments.is_empty() {
             image.resize(self.size() as usize, 0);
             image.append(&mut arguments);
         }

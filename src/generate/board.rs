@@ -106,8 +106,8 @@ impl Wiring<'_> {
     fn of_controller(&mut self, port: &Port) -> String {
         let (field, index, member) = parts(port);
         let wanted = match field {
-            "stuck" if self.is_predictable => "at_rest".into(),
-            "stuck" => return "1'b0".into(),
+            "quiet" if self.is_predictable => "network_at_rest".into(),
+            "quiet" => return "1'b0".into(),
             "ranks" => format!("rank{index}_{member}"),
             "consoles" => format!("rank{}_console_{member}", self.processors[index]),
             "load_write" => format!("rank{}_load_write", self.processors[index]),

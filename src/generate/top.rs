@@ -24,10 +24,11 @@ use crate::plan::{Engine, Tile, Topology};
 use crate::prose::counted;
 
 /// The ports that the template gives every top level.
-const OWN_PORTS: [(Direction, usize, &str); 4] = [
+const OWN_PORTS: [(Direction, usize, &str); 5] = [
     (Direction::Input, 1, "clk"),
     (Direction::Input, 1, "rst"),
     (Direction::Output, 1, "at_rest"),
+    (Direction::Output, 1, "network_at_rest"),
     (Direction::Output, 64, "cycles"),
 ];
 

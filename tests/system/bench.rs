@@ -87,8 +87,8 @@ fn the_mpi_figures_meet_their_targets_and_each_algorithm_wins_on_its_side() {
     let is_long_faster = |it| values[&format!("{it}_long")] < values[&format!("{it}_short")];
     for sides in [
         ["broadcast_1024", "broadcast_4096"],
-        ["all_gather_128", "all_gather_512"],
-        ["all_reduce_32", "all_reduce_128"],
+        ["all_gather_256", "all_gather_1024"],
+        ["all_reduce_64", "all_reduce_256"],
     ] {
         assert_eq!(sides.map(is_long_faster), [false, true], "{sides:?}");
     }

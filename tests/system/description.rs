@@ -289,7 +289,7 @@ fn a_program_must_be_of_a_known_sort() {
 #[test]
 fn what_is_not_a_description_is_refused() {
     let project = project(SYSTEM);
-    project.write("binary", b"\x7fELF\x01\xff\xfe");
+    project.write("binary", b"\x89PNG\x01\xff\xfe");
     project.write("long", "# é\n".repeat(100_000));
     project.write("folder/notes.txt", "");
     for (file, cause) in [

@@ -172,6 +172,7 @@ const fn boot_block(mut ranks: &[Rank], hertz: u32) -> BootBlock {
         record: 0,
         // Even an empty slice of arguments may not be at address zero.
         end: 1,
+        named: 0,
         argument_bytes: 0,
         blank: 0,
         hosted: 0,

@@ -71,7 +71,7 @@ pub fn args() -> impl Iterator<Item = &'static str> + Clone {
             length,
         ))
     };
-    text.split_terminator('\0').skip(1)
+    text.split_terminator('\0').skip(block().named as usize)
 }
 
 /// Notes that the program blocks in `call`, on a request with these `head` and `key` words.

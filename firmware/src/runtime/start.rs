@@ -28,6 +28,7 @@ static BLOCK: Shared<BootBlock<*const u8>> = Shared::new(BootBlock {
     version: boot::VERSION,
     record: (&raw const RECORD).cast(),
     end: &raw const __end,
+    named: cfg!(feature = "c") as u32,
     argument_bytes: 0,
     blank: 0,
     hosted: 0,
@@ -62,6 +63,7 @@ rankwire_reset:
     .option pop
     .endif
     lw sp, {memory}(zero)
+    csrw {code_limit}, zero
     lw t0, {blank}(zero)
     sw zero, {blank}(zero)
 

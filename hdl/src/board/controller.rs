@@ -45,8 +45,8 @@ pub struct Controller {
     pub leds: Signal<Out, Bits<3>>,
     /// The system is to be held in reset.
     pub halted: Signal<Out, Bit>,
-    /// Nothing in the system will ever change.
-    pub stuck: Signal<In, Bit>,
+    /// Nothing outside the ranks will ever disturb them.
+    pub quiet: Signal<In, Bit>,
     /// One for each rank.
     pub ranks: Vec<RankState>,
     /// One for each processor.
@@ -123,7 +123,7 @@ impl Logic for Controller {
         }
 
         self.judge.clear.next = self.halted.val();
-        self.judge.stuck.next = self.stuck.val();
+        self.judge.quiet.next = self.quiet.val();
         self.judge.drained.next = self.drained.val();
         for k in 0..self.ranks.len() {
             RankState::link(&mut self.ranks[k], &mut self.judge.ranks[k]);

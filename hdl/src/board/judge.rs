@@ -17,6 +17,8 @@ pub struct RankState {
     pub bad_rank: Signal<In, Bit>,
     /// It has received a packet that breaks the wire format.
     pub malformed: Signal<In, Bit>,
+    /// Nothing in it will change until its link does.
+    pub at_rest: Signal<In, Bit>,
 }
 
 #[derive(LogicBlock, Default)]
@@ -25,8 +27,8 @@ pub(super) struct Judge {
     /// Begins a new run.
     pub(super) clear: Signal<In, Bit>,
     pub(super) ranks: Vec<RankState>,
-    /// Nothing will ever change.
-    pub(super) stuck: Signal<In, Bit>,
+    /// Nothing outside the ranks will ever disturb them.
+    pub(super) quiet: Signal<In, Bit>,
     /// All that the ranks printed has been told.
     pub(super) drained: Signal<In, Bit>,
     pub(super) over: Signal<Out, Bit>,
@@ -38,13 +40,16 @@ pub(super) struct Judge {
     outcome: Reg<Bits<4>>,
     culprit: Reg<Bits<10>>,
     status: Reg<Bits<8>>,
-    was_stuck: Reg<Bit>,
+    was_quiet: Reg<Bit>,
+    /// A rank's rest is known late in the cycle, too late to cross the chip.
+    rested: Vec<Reg<Bit>>,
     was_drained: Reg<Bit>,
     told: Reg<Bit>,
     /// The cycles since the last processor exited.
     waited: Reg<Bits<20>>,
 
     all_exited: Signal<Local, Bit>,
+    was_stuck: Signal<Local, Bit>,
     /// What the lowest rank that has failed did, or zero.
     fault: Signal<Local, Bits<4>>,
     numbers: Vec<Constant<Bits<10>>>,
@@ -61,6 +66,7 @@ impl Judge {
         let ControllerConfig { ranks, grace, .. } = *config;
         Self {
             ranks: vec![RankState::default(); ranks],
+            rested: (0..ranks).map(|_| Reg::default()).collect(),
             numbers: (0..ranks).map(|k| Constant::new(k.to_bits())).collect(),
             can_finish: Parameter::new(!config.processors.is_empty()),
             grace: Parameter::of(grace),
@@ -81,19 +87,23 @@ impl Logic for Judge {
             outcome,
             culprit,
             status,
-            was_stuck,
+            was_quiet,
             was_drained,
             told,
             waited
         );
         self.over.next = self.outcome.q.val() != 0;
         self.finished.next = self.outcome.q.val() == self.topic.finished.val();
-        self.was_stuck.d.next = self.stuck.val();
+        self.was_quiet.d.next = self.quiet.val();
         self.was_drained.d.next = self.over.val() && self.drained.val();
 
         self.all_exited.next = self.can_finish.val();
+        self.was_stuck.next = self.was_quiet.q.val();
         self.fault.next = 0.into();
         for k in 0..self.ranks.len() {
+            self.rested[k].clock.next = self.clock.val();
+            self.rested[k].d.next = self.ranks[k].at_rest.val();
+            self.was_stuck.next = self.was_stuck.val() && self.rested[k].q.val();
             self.all_exited.next = self.all_exited.val() && self.ranks[k].exited.val();
             if self.fault.val() == 0 && !self.over.val() {
                 self.culprit.d.next = self.numbers[k].val();
@@ -116,7 +126,7 @@ impl Logic for Judge {
             if self.waited.q.val() == self.grace.val() {
                 self.outcome.d.next = self.topic.finished.val();
             }
-        } else if self.was_stuck.q.val() && !self.over.val() {
+        } else if self.was_stuck.val() && !self.over.val() {
             self.outcome.d.next = self.topic.deadlock.val();
         }
 
@@ -140,7 +150,7 @@ impl Logic for Judge {
 
         if self.clear.val() {
             self.outcome.d.next = 0.into();
-            self.was_stuck.d.next = false;
+            self.was_quiet.d.next = false;
             self.was_drained.d.next = false;
             self.told.d.next = false;
             self.waited.d.next = 0.into();

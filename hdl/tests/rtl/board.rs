@@ -27,7 +27,11 @@ fn the_first_sign_of_failure_stands_and_engines_alone_never_finish() {
     let mut model = model(controller(1, &[], 8));
     let signs =
         ["exit_status", "failed", "bad_rank", "malformed"].map(|it| format!("ranks_0_{it}"));
-    for port in signs.iter().map(String::as_str).chain(["stuck"]) {
+    for port in signs
+        .iter()
+        .map(String::as_str)
+        .chain(["quiet", "ranks_0_at_rest"])
+    {
         model.set(port, 0);
     }
     model.set("uart_rx", 1);

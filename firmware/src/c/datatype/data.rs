@@ -29,7 +29,11 @@ pub(super) fn total(count: usize, size: usize) -> Result<usize> {
 /// As in MPICH, a buffer that `is_empty` needs no datatype.
 #[inline]
 pub(super) fn usable(datatype: i32, is_empty: bool) -> i32 {
-    if datatype == 0 && is_empty { MPI_BYTE } else { datatype }
+    if datatype == 0 && is_empty {
+        MPI_BYTE
+    } else {
+        datatype
+    }
 }
 
 /// Refuses what is no buffer. One may be null unless data `starts_there`.
@@ -55,7 +59,11 @@ impl Data {
 
     pub(in crate::c) fn new(address: Address, count: i32, datatype: i32) -> Result<Self> {
         let count = natural(count, MPI_ERR_COUNT)?;
-        Self::of(address, count, Datatype::committed(usable(datatype, count == 0))?)
+        Self::of(
+            address,
+            count,
+            Datatype::committed(usable(datatype, count == 0))?,
+        )
     }
 
     pub(in crate::c) fn of(address: Address, count: usize, datatype: Datatype) -> Result<Self> {

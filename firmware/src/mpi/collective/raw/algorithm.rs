@@ -9,7 +9,7 @@ pub(super) const SCRATCH: usize = 8 << 10;
 /// A broadcast of more bytes is scattered and then gathered.
 const BROADCAST: usize = 2 << 10;
 /// An all-gather of longer blocks goes round a ring, unless the ranks are a power of two.
-const ALL_GATHER: usize = 1 << 10;
+const ALL_GATHER: usize = 512;
 /// A reduction halves its elements while it would spend more cycles on combining them.
 const COMBINING: usize = 400;
 
