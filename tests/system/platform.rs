@@ -26,7 +26,7 @@ fn messages_pass_a_write_back_cache_through_hooks_that_are_inlined() {
     assert!(names("rankwire_main") && !names("RANKWIRE_PLATFORM") && !names("rankwire_reset"));
 
     project.write("foreign.elf", program.elf());
-    let description = processors(4, "memory = '256KiB'").replace("main.rs", "foreign.elf");
+    let description = processors(4, "memory = '512KiB'").replace("main.rs", "foreign.elf");
     let plan = Plan::parse(&description, project.path("system.toml")).unwrap();
     let printed = Run::of_plan(plan, Options::default()).ok();
     assert_eq!(printed, "passed\n".repeat(3));

@@ -2,23 +2,22 @@
 
 const PROCESSORS: i32 = 0x1000_0002;
 const INT: i32 = 0x2000_0704;
-const SUM: i32 = 0x4000_0002;
 
 unsafe extern "C" {
     fn MPI_Init(argc: usize, argv: usize) -> i32;
-    fn MPI_Allreduce(from: *const i32, to: *mut i32, n: i32, ty: i32, op: i32, comm: i32) -> i32;
+    fn MPI_Bcast(data: *mut i32, count: i32, datatype: i32, root: i32, comm: i32) -> i32;
     fn MPI_Finalize() -> i32;
 }
 
-pub fn a_sum_reaches_every_rank(rank: i32) {
-    let (mine, mut sums) = ([rank, 10], [0; 2]);
-    // SAFETY: both buffers have two elements.
+pub fn a_broadcast_reaches_every_rank(rank: i32) {
+    let mut data = [rank, 10 * rank];
+    // SAFETY: the buffer has two elements.
     let codes = unsafe {
         [
             MPI_Init(0, 0),
-            MPI_Allreduce(mine.as_ptr(), sums.as_mut_ptr(), 2, INT, SUM, PROCESSORS),
+            MPI_Bcast(data.as_mut_ptr(), 2, INT, 2, PROCESSORS),
             MPI_Finalize(),
         ]
     };
-    assert_eq!((codes, sums), ([0; 3], [3, 30]));
+    assert_eq!((codes, data), ([0; 3], [2, 20]));
 }

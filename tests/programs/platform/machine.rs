@@ -15,7 +15,7 @@ use core::sync::atomic::{AtomicU16, AtomicUsize};
 use rankwire_firmware::platform::{self, Platform};
 use rankwire_firmware::println;
 
-const HALF: usize = 128 << 10;
+const HALF: usize = 256 << 10;
 pub const LINE: usize = 32;
 /// The library is told that this rank is no processor.
 pub const ENGINE: i32 = 1;

@@ -27,7 +27,7 @@ fn main() {
     a_receive_spares_its_neighbours(all);
     spilled_messages_move_while_the_program_computes(all);
     forms::all_of_them(all);
-    c::a_sum_reaches_every_rank(all.rank());
+    c::a_broadcast_reaches_every_rank(all.rank());
     assert_eq!(STAGES[0].load(Relaxed), STAGES[1].load(Relaxed));
     println!("passed");
 }
