@@ -70,7 +70,7 @@ pub fn processors() -> Communicator {
         if !boot::has_engines() {
             return Naming::plain(PROCESSORS, true);
         }
-        Naming::lasting(PROCESSORS, |rank| !boot::is_engine(rank))
+        Naming::lasting(PROCESSORS, 0..tile::ranks(), |rank| !boot::is_engine(rank))
     })
 }
 
@@ -79,7 +79,7 @@ pub fn processors() -> Communicator {
 pub fn self_communicator() -> Communicator {
     static KNOWN: Lazy = Lazy::new();
 
-    KNOWN.get(|| Naming::lasting(SELF, |rank| rank == tile::rank()))
+    KNOWN.get(|| Naming::lasting(SELF, tile::rank()..tile::rank() + 1, |_| true))
 }
 
 impl Communicator {

@@ -13,7 +13,9 @@ pub(super) const ABSENT: u16 = u16::MAX;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lists<'a> {
     pub(super) members: &'a [u16],
+    /// By number in the world, from `lowest` on.
     pub(super) places: &'a [u16],
+    pub(super) lowest: u32,
 }
 
 impl Lists<'_> {
@@ -24,7 +26,9 @@ impl Lists<'_> {
 
     #[inline]
     pub(super) fn place(self, in_world: u32) -> Option<Rank> {
-        let place = *self.places.get(in_world as usize)?;
+        let place = *self
+            .places
+            .get(in_world.wrapping_sub(self.lowest) as usize)?;
         (place != ABSENT).then_some(place.into())
     }
 }
@@ -84,6 +88,7 @@ impl Group {
         Lists {
             members: &self.members,
             places: &self.places,
+            lowest: 0,
         }
     }
 

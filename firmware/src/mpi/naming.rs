@@ -1,6 +1,7 @@
 //! Turns a communicator's ranks and tags into the wire's, and back.
 
 use core::fmt;
+use core::ops::Range;
 
 use rankwire_protocol::{self as wire, Context};
 
@@ -36,9 +37,9 @@ impl Naming {
 
     /// Some processors, in the order of the world, for as long as the program runs.
     #[inline]
-    pub(super) fn lasting(context: Context, is_member: fn(u32) -> bool) -> Self {
+    pub(super) fn lasting(context: Context, among: Range<u32>, is_member: fn(u32) -> bool) -> Self {
         Self {
-            roster: Some(Roster::lasting(is_member)),
+            roster: Some(Roster::lasting(among, is_member)),
             ..Self::plain(context, true)
         }
     }

@@ -6,14 +6,15 @@
 use alloc::boxed::Box;
 use core::cell::Cell;
 use core::mem;
+use core::ops::Range;
 
 use rankwire_protocol::Context;
 use rankwire_protocol::collective::FIRST_DERIVED;
 
 use super::group::{ABSENT, Group, Lists};
+use crate::progress;
 use crate::runtime::critical::Shared;
 use crate::runtime::heap;
-use crate::{progress, tile};
 
 const CONTEXTS: usize = Context::MAX.get() as usize + 1;
 /// How many communicators of its own a rank may have at once.
@@ -55,11 +56,11 @@ impl Roster {
     /// One that lists some ranks of the world in their order, under lease 0 for ever. It does without
     /// a [`Group`], so that a program with a barrier need not link the allocator.
     #[inline(never)]
-    pub(super) fn lasting(is_member: fn(u32) -> bool) -> &'static Self {
-        let ranks = tile::ranks() as usize;
+    pub(super) fn lasting(among: Range<u32>, is_member: fn(u32) -> bool) -> &'static Self {
+        let (lowest, ranks) = (among.start, among.len());
         let keep = || {
-            let mut all = (0..).filter(|&rank| is_member(rank));
-            let (mut rank, mut count) = (0, 0);
+            let mut all = (lowest..).filter(|&rank| is_member(rank));
+            let (mut rank, mut count) = (lowest, 0);
             let places = heap::keep(ranks, || {
                 let place = if is_member(rank) { count } else { ABSENT };
                 (rank, count) = (rank + 1, count + u16::from(place != ABSENT));
@@ -67,7 +68,11 @@ impl Roster {
             })?;
             let members = heap::keep(count.into(), || all.next().unwrap_or(0) as u16)?;
             let entry = || Entry {
-                lists: Cell::new(Lists { members, places }),
+                lists: Cell::new(Lists {
+                    members,
+                    places,
+                    lowest,
+                }),
                 ..Entry::default()
             };
             heap::keep(1, || Self(Shared::new(entry())))?.first()
