@@ -9,12 +9,14 @@ pub mod firmware;
 pub mod generate;
 pub mod kernel;
 pub mod load;
+mod picture;
 pub mod plan;
 mod prose;
 pub mod run;
 mod size;
 pub mod synth;
 
+pub use picture::picture;
 pub use plan::Plan;
 pub use rankwire_protocol::{Rank, Tag};
 pub use size::{Size, SizeError};

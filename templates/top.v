@@ -50,8 +50,32 @@ assign at_rest = &{
 
 {{ tile.instance }}
 {%- endfor %}
+{%- if !network.rests.is_empty() %}
 
-{{ network }}
+// A link between two routers has the name of the output at which it starts.
+{%- for wire in network.wires %}
+{{ wire }};
+{%- endfor %}
+
+assign network_at_rest = &{
+{%- for wire in network.rests %}
+    {{ wire }}{% if !loop.last %},{% endif %}
+{%- endfor %}
+};
+{%- endif %}
+{%- for router in network.routers %}
+
+{{ router }}
+{%- endfor %}
+{%- if !network.unused.is_empty() %}
+
+wire unused = &{
+{%- for wire in network.unused %}
+    {{ wire }},
+{%- endfor %}
+    1'b0
+};
+{%- endif %}
 
 endmodule
 

@@ -1,6 +1,6 @@
 // The part of the shim that knows the model's ports.
 
-#include "Vmodel.h"
+#include "{{ prefix }}.h"
 {%- if let Some(waves) = waves %}
 #include "{{ waves.header() }}"
 {%- endif %}
@@ -8,9 +8,9 @@
 namespace {
 
 struct Shim final : rankwire::Design {
-    Vmodel model;
+    {{ prefix }} model;
 
-    explicit Shim(VerilatedContext* context) : model{context} { rankwire::state<Vmodel*>() = &model; }
+    Shim(VerilatedContext* context, const char* name) : model{context, name} {}
 
     void eval() override { model.eval(); }
     void final() override { model.final(); }
@@ -47,7 +47,18 @@ struct Shim final : rankwire::Design {
 
 }  // namespace
 
-rankwire::Design* rankwire::make_design(VerilatedContext* context) {
+namespace rankwire {
+{%- if prefix == self::WHOLE %}
+
+Design* make_design(VerilatedContext* context) {
     context->traceEverOn({{ waves.is_some() }});
-    return new Shim{context};
+    Shim* const shim = new Shim{context, "TOP"};
+    state<Vmodel*>() = &shim->model;
+    return shim;
 }
+{%- else %}
+
+Design* make_{{ prefix }}(VerilatedContext* context, const char* name) { return new Shim{context, name}; }
+{%- endif %}
+
+}  // namespace rankwire

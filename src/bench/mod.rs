@@ -5,8 +5,10 @@
 mod figure;
 mod latency;
 mod mpi;
+mod network;
 mod plot;
 mod rbm;
+mod scale;
 mod speed;
 mod synth;
 mod watching;
@@ -29,13 +31,15 @@ pub enum Group {
     Issue,
     /// MPI's calls, from C.
     Mpi,
+    /// The networks, and the simulator on many ranks. It takes many minutes.
+    Scale,
     /// Area and clock on the ECP5. It takes many minutes.
     Synth,
 }
 
 impl Group {
     /// Each of them.
-    pub const ALL: [Self; 4] = [Self::Core, Self::Issue, Self::Mpi, Self::Synth];
+    pub const ALL: [Self; 5] = [Self::Core, Self::Issue, Self::Mpi, Self::Scale, Self::Synth];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
@@ -43,6 +47,7 @@ impl Group {
             Self::Core => "core",
             Self::Issue => "issue",
             Self::Mpi => "mpi",
+            Self::Scale => "scale",
             Self::Synth => "synth",
         }
     }
@@ -80,6 +85,13 @@ impl Group {
                 mpi::ring,
                 mpi::layouts,
                 mpi::algorithms,
+            ],
+            Self::Scale => &[
+                scale::all_reduce,
+                network::mesh,
+                network::loads,
+                scale::speedups,
+                scale::cold_builds,
             ],
             Self::Synth => &[synth::blocks, synth::rma, synth::system],
         };

@@ -1,7 +1,7 @@
 //! `rankwire bench`.
 
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rankwire::bench::{self, Group, Table};
@@ -12,13 +12,13 @@ use super::{Failure, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The figures to measure [default: all but synth, which takes many minutes]
+    /// The figures to measure [default: all but scale and synth, which take many minutes]
     #[arg(ignore_case = true, value_parser = group())]
     group: Option<Group>,
     /// Print a list of {"name", "value", "unit"} in place of the table
     #[arg(long)]
     json: bool,
-    /// Draw the latency and bandwidth of `mpi` in this SVG file
+    /// Draw the ping-pong of `mpi`, or the networks of `scale`, in this SVG file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 }
@@ -35,10 +35,10 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let mut figures = Vec::new();
     let is_wanted = |&group: &Group| match arguments.group {
         Some(wanted) => group == wanted,
-        None => group != Group::Synth,
+        None => !matches!(group, Group::Scale | Group::Synth),
     };
-    if arguments.plot.is_some() && !is_wanted(&Group::Mpi) {
-        let advice = io::Error::other("only the figures of `rankwire bench mpi` have a plot");
+    if arguments.plot.is_some() && ![Group::Mpi, Group::Scale].iter().any(is_wanted) {
+        let advice = io::Error::other("only the figures of `mpi` and `scale` have a plot");
         return Err(Failure::new(Status::BadInput, advice));
     }
     for group in Group::ALL.into_iter().filter(is_wanted) {
@@ -50,10 +50,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         false => output::result(Table(&figures)),
     }?;
     if let Some((path, svg)) = arguments.plot.zip(bench::plot(&figures)) {
-        fs::write(&path, svg).map_err(|cause| {
-            let cause = io::Error::other(format!("cannot write {}: {cause}", path.display()));
-            Failure::new(Status::BadInput, cause)
-        })?;
+        output::file(&path, svg)?;
     }
     Ok(Status::Success)
 }

@@ -16,6 +16,9 @@ pub(super) struct Arguments {
     /// Also check its RAM, pins and clocks against a board, given as for `synth`
     #[arg(long, value_name = "NAME")]
     board: Option<PathBuf>,
+    /// Draw its tiles, routers and links
+    #[arg(long, value_name = "F.svg")]
+    svg: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
@@ -34,6 +37,9 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         let available = board.part().capacity.block_rams;
         summary +=
             &format!("{pinout}  `memory` and `store` take {ram} of {available} block RAMs\n");
+    }
+    if let Some(path) = arguments.svg {
+        output::file(&path, rankwire::picture(&plan, None))?;
     }
     output::result(summary)?;
     Ok(Status::Success)

@@ -1,15 +1,13 @@
 //! What `run` and `demo` share: the options of a simulation, and showing one.
 
-use std::fs;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rankwire::Plan;
 use rankwire::run::{
-    self, Cache, Console, Cycles, Input, Observer, Options, Outcome, Report, Stream, System,
-    Warning, Waves,
+    self, Cache, Console, Cycles, Input, Observer, Options, Outcome, Stream, System, Warning, Waves,
 };
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim;
@@ -54,9 +52,15 @@ pub(super) struct Arguments {
     /// Draw the calls and messages, for Perfetto
     #[arg(long, value_name = "F.json")]
     timeline: Option<PathBuf>,
+    /// Draw the system, with each link coloured by its load
+    #[arg(long, value_name = "F.svg")]
+    svg: Option<PathBuf>,
     /// Count the cycles of each function, and those spent blocked
     #[arg(long)]
     profile: bool,
+    /// Simulate the generated top level as one model, as --wave does too: slower, with the same result
+    #[arg(long)]
+    flat: bool,
     /// Give up after N cycles, with status 4
     #[arg(long, value_name = "N")]
     max_cycles: Option<u64>,
@@ -68,7 +72,8 @@ pub(super) fn run(
     common: Arguments,
 ) -> Result<Status, Failure> {
     let report_file = common.report.as_deref();
-    report_file.map(run::check_writable).transpose()?;
+    let svg_file = common.svg.as_deref();
+    (report_file.into_iter().chain(svg_file)).try_for_each(run::check_writable)?;
     let mut options = Options::default();
     options.arguments = arguments;
     options.input = Input::Inherited;
@@ -82,6 +87,7 @@ pub(super) fn run(
         cycles: Cycles(common.wave_from.unwrap_or(0))..=Cycles(common.wave_to.unwrap_or(u64::MAX)),
         ranks: common.wave_ranks,
     });
+    options.flat = common.flat;
     options.check = common.check;
     options.jitter = common.jitter;
     let plan = if common.strict { plan.strict() } else { plan };
@@ -91,7 +97,7 @@ pub(super) fn run(
     };
 
     let interruption = Interruption::catch()?;
-    let mut terminal = Terminal::new(report_file.is_some(), &interruption);
+    let mut terminal = Terminal::new(report_file.or(svg_file).is_some(), &interruption);
     let result = system.run(&mut terminal);
     let elapsed = terminal.started.elapsed();
     drop(terminal);
@@ -108,7 +114,13 @@ pub(super) fn run(
         speed(report.cycles, elapsed)
     ));
     output::note(&report);
-    report_file.map(|path| write(&report, path)).transpose()?;
+    if let Some(path) = report_file {
+        let json = serde_json::to_string_pretty(&report).expect("a report is plain JSON");
+        output::file(path, json + "\n")?;
+    }
+    if let Some(path) = svg_file {
+        output::file(path, rankwire::picture(system.plan(), Some(&report)))?;
+    }
     Ok(match report.outcome {
         Outcome::Finished => Status::Success,
         Outcome::Failed(_) => Status::Failed,
@@ -121,15 +133,6 @@ pub(super) fn run(
 fn rank(text: &str) -> Result<Rank, &'static str> {
     let rank = text.trim().parse().ok().and_then(Rank::new);
     rank.ok_or("give ranks' numbers, with commas between them")
-}
-
-fn write(report: &Report, path: &Path) -> Result<(), run::Error> {
-    let json = serde_json::to_string_pretty(report).map_err(io::Error::from);
-    let written = json.and_then(|json| fs::write(path, json + "\n"));
-    written.map_err(|cause| run::Error::Unwritable {
-        path: path.to_owned(),
-        cause,
-    })
 }
 
 fn speed(cycles: Cycles, elapsed: Duration) -> String {

@@ -76,5 +76,9 @@ pub(super) fn ranks(count: usize, topology: Topology) -> Result<(), Error> {
         return Ok(());
     }
     let cause = format!("the system would have {count} ranks");
-    Err(Fault::OutOfRange.error(cause, format!("a {name} joins from 1 to {most}")))
+    let mut advice = format!("a {name} joins from 1 to {most}");
+    if count > most && topology == Topology::Crossbar {
+        advice += "; for more, write topology = \"mesh\" under [network]";
+    }
+    Err(Fault::OutOfRange.error(cause, advice))
 }

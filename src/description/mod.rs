@@ -8,6 +8,7 @@ mod error;
 mod kernel;
 mod limits;
 mod names;
+mod network;
 mod pinout;
 mod pins;
 mod program;
@@ -20,6 +21,7 @@ use std::path::Path;
 
 pub use error::{Error, Fault};
 pub(crate) use names::system as system_name;
+use network::Network;
 use table::{Table, Value};
 
 use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology};
@@ -29,7 +31,6 @@ use crate::{Plan, Size};
 const VERSION: i128 = 1;
 
 const TOP_KEYS: &[&str] = &["version", "name", "network", "ranks"];
-const NETWORK_KEYS: &[&str] = &["topology"];
 
 impl Plan {
     /// Reads and checks a description. It builds nothing.
@@ -46,15 +47,15 @@ impl Plan {
         system(text, folder).map_err(|error| error.in_file(file, text))
     }
 
-    /// A system of `count` equal processors. `None` takes the default. A run gives them
-    /// registered memory if the program uses that.
+    /// A system of `count` equal processors, on a crossbar or above 32 on a mesh. `None` takes the
+    /// default. A run gives them registered memory if the program uses that.
     pub fn processors(
         count: usize,
         program: impl AsRef<Path>,
         memory: Option<Size>,
         buffers: Option<usize>,
     ) -> Result<Self, Error> {
-        let topology = Topology::default();
+        let topology = Topology::suiting(count);
         limits::ranks(count, topology)?;
         let mut mpe = MpeConfig::default();
         if let Some(buffers) = buffers {
@@ -69,7 +70,8 @@ impl Plan {
             rma: None,
             mpe,
         });
-        Ok(Self::new("processors".into(), topology, vec![tile; count]).open())
+        let (grid, tiles) = (topology.grid(count), vec![tile; count]);
+        Ok(Self::new("processors".into(), topology, grid, tiles).open())
     }
 }
 
@@ -82,22 +84,23 @@ fn system(text: &str, folder: &Path) -> Result<Plan, Error> {
     top.allow(owner, TOP_KEYS, home)?;
     let written = top.require(owner, "name", "name = \"my_system\"")?;
     let name = name(written)?;
-    let topology = top.get("network").map(network).transpose()?;
-    let topology = topology.unwrap_or_default();
+    let network = top.get("network").map(Network::read).transpose()?;
+    let network = network.unwrap_or_default();
     let ranks = top.get("ranks").ok_or_else(|| {
         let advice = "add the lines [[ranks]], kind = \"processor\" and program = \"main.rs\"";
         top.blame(Fault::MissingKey.error("the system has no ranks", advice))
     })?;
-    let tiles = ranks::read(ranks, topology, folder)?;
+    let tiles = ranks::read(ranks, network.topology, folder)?;
     kernel::check_top(&name, &tiles).map_err(|error| written.blame(error))?;
-    Ok(Plan::new(name, topology, tiles))
+    let grid = network.grid(tiles.len())?;
+    Ok(Plan::new(name, network.topology, grid, tiles))
 }
 
 /// Advice for one who put a key under the wrong heading.
 fn home(key: &str) -> Option<String> {
     let place = if TOP_KEYS.contains(&key) {
         "to the top of the file, above every [heading]"
-    } else if NETWORK_KEYS.contains(&key) {
+    } else if network::KEYS.contains(&key) {
         "under [network]"
     } else if ranks::keys(&Kind::ALL).contains(&key) {
         "under a [[ranks]] heading"
@@ -122,13 +125,4 @@ fn version(owner: &str, value: Value) -> Result<usize, Error> {
 
 fn name(value: Value) -> Result<String, Error> {
     names::system(value.text()?).map_err(|error| value.blame(error))
-}
-
-fn network(value: Value) -> Result<Topology, Error> {
-    let table = value.table("write the line [network], then topology = \"crossbar\"")?;
-    let topology = table.get("topology");
-    let topology = topology.map(|value| value.choice(&Topology::ALL, Topology::name));
-    let topology = topology.transpose()?.unwrap_or_default();
-    table.allow("[network]", NETWORK_KEYS, home)?;
-    Ok(topology)
 }

@@ -17,6 +17,7 @@ const TOP_LEVEL_NAMES: &[&str] = &[
     "timer",
     "network",
     "network_at_rest",
+    "unused",
     "IMAGES",
     "RANKS",
 ];
@@ -77,13 +78,13 @@ fn system_objection(name: &str) -> Option<String> {
     }
 }
 
-/// Whether `name` is like `rank3`, `rank3_pc` or `to_rank3_reply_tdata`.
+/// Whether `name` is like `rank3`, `rank3_pc`, `to_rank3_reply_tdata` or `router3`.
 fn belongs_to_a_rank(name: &str) -> bool {
     let number = |rest: &str| {
         rest.split('_')
             .next()
             .is_some_and(|n| n.parse::<u16>().is_ok())
     };
-    let stems = ["rank", "to_rank", "from_rank"];
+    let stems = ["rank", "to_rank", "from_rank", "router"];
     (stems.iter()).any(|stem| name.strip_prefix(stem).is_some_and(number))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rankwire_hdl::engine::MAX_KERNEL_PORTS;
-use rankwire_protocol::Rank;
+use rankwire_protocol::{MAX_RANKS, Rank};
 
 use super::table::{Table, Value};
 use super::{Error, Fault, engine, kernel, limits, program, wiring};
@@ -47,7 +47,7 @@ pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Ve
     let mut groups = Vec::new();
     let mut total = 0;
     for item in ranks.list(HEADING)? {
-        let group = Group::read(item.table(HEADING)?, topology)?;
+        let group = Group::read(item.table(HEADING)?)?;
         total += group.count;
         let culprit = group.table.get("count").unwrap_or(item);
         limits::ranks(total, topology).map_err(|error| culprit.blame(error))?;
@@ -72,7 +72,7 @@ pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Ve
 }
 
 impl<'a> Group<'a> {
-    fn read(table: Table<'a>, topology: Topology) -> Result<Self, Error> {
+    fn read(table: Table<'a>) -> Result<Self, Error> {
         if table.get("kind").is_none() {
             table.allow("[[ranks]]", &keys(&Kind::ALL), super::home)?;
         }
@@ -87,7 +87,7 @@ impl<'a> Group<'a> {
             _ => format!("a rank of kind \"{}\"", kind.name()),
         };
         table.allow(&owner, &keys(&[kind]), home)?;
-        let count = table.number_or("count", 1..=topology.max_ranks(), 1)?;
+        let count = table.number_or("count", 1..=MAX_RANKS as usize, 1)?;
         Ok(Self { table, kind, count })
     }
 }

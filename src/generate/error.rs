@@ -26,6 +26,9 @@ pub enum Error {
     /// A kernel cannot be built, or does not suit its rank.
     #[error(transparent)]
     Kernel(#[from] kernel::Error),
+    /// The routes of the network would let packets wait for each other in a circle.
+    #[error("this network's routing could deadlock, which is a fault in rankwire")]
+    CouldDeadlock,
     /// A file that a kernel opens has the name of another file of the output.
     #[error("a kernel opens {0}, but the output has another file of that name; rename it")]
     Clash(String),

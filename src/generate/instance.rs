@@ -8,7 +8,7 @@ use rankwire_hdl::verilog::{Module, Port, PortDirection};
 use crate::kernel::socket::Direction;
 
 /// An instance of a module, with every port connected.
-#[derive(Template)]
+#[derive(Clone, Debug, PartialEq, Eq, Template)]
 #[template(path = "instance.v", escape = "none")]
 pub(super) struct Instance {
     pub(super) module: String,

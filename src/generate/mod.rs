@@ -1,5 +1,6 @@
 //! From a plan to Verilog: as texts for the simulator, or as a folder for synthesis.
 
+mod assembly;
 mod block;
 mod board;
 mod chip;
@@ -10,6 +11,7 @@ mod fusesoc;
 mod instance;
 mod legend;
 mod manifest;
+mod network;
 mod project;
 mod system;
 mod taps;
@@ -19,6 +21,7 @@ mod transaction;
 
 use std::collections::BTreeMap;
 
+pub(crate) use assembly::assembly;
 pub(crate) use block::alone;
 pub use block::block;
 pub(crate) use board::module_name as board_module_name;
@@ -26,6 +29,7 @@ pub use chip::chip;
 pub(crate) use chip::{Synthesis, lpf};
 pub use error::Error;
 pub use folder::{Difference, Differences};
+use instance::{Declaration, Instance};
 pub use project::{Language, project};
 use rankwire_hdl::verilog::{DEFAULT_PREFIX, Design};
 pub use system::system;
@@ -61,6 +65,15 @@ pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
 pub struct Verilog {
     top: String,
     files: Vec<(String, String)>,
+    /// What a system's top module is made of.
+    structure: Structure,
+}
+
+/// A module that only instantiates and wires.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Structure {
+    ports: Vec<Declaration>,
+    instances: Vec<Instance>,
 }
 
 impl Verilog {
@@ -69,6 +82,7 @@ impl Verilog {
         Self {
             top: design.top().name().to_owned(),
             files: modules.map(|m| (m.file_name(), m.text().into())).collect(),
+            structure: Structure::default(),
         }
     }
 
@@ -93,7 +107,7 @@ pub struct Output {
 }
 
 impl Output {
-    fn of(Verilog { top, files }: Verilog) -> Self {
+    fn of(Verilog { top, files, .. }: Verilog) -> Self {
         let rtl = files
             .into_iter()
             .map(|(name, text)| (format!("rtl/{name}"), text));

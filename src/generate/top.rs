@@ -6,22 +6,21 @@ use askama::Template;
 use rankwire_hdl::board::Controller;
 use rankwire_hdl::engine::{Shell, ShellConfig};
 use rankwire_hdl::memory::Storage;
-use rankwire_hdl::network::Crossbar;
 use rankwire_hdl::prelude::Block;
 use rankwire_hdl::tile::{AdderConfig, AdderTile, ProcessorConfig, ProcessorTile};
 use rankwire_hdl::timer::{SkippingTimer, Timer};
-use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module, Port};
+use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module};
 use rankwire_protocol::Rank;
 
 use super::instance::{Declaration, Instance, declaration, parts, path_parts, vector, wire};
+use super::network::{self, Network, link};
 use super::tile::{Fittings, OuterPort, TileModule};
-use super::{Error, Verilog, board, engine, taps};
+use super::{Error, Structure, Verilog, board, engine, taps};
 use crate::Plan;
 use crate::board::Pinout;
 use crate::kernel::Kernels;
 use crate::kernel::socket::Direction;
-use crate::plan::{Engine, Tile, Topology};
-use crate::prose::counted;
+use crate::plan::{Engine, Tile};
 
 /// The ports that the template gives every top level.
 const OWN_PORTS: [(Direction, usize, &str); 5] = [
@@ -67,7 +66,22 @@ struct Top<'a> {
     preloaded: bool,
     timer: Instance,
     tiles: Vec<WiredTile>,
-    network: Instance,
+    network: Network,
+}
+
+impl Top<'_> {
+    /// The timer comes first, then the tiles in order, and then the routers.
+    fn structure(self) -> Structure {
+        let own = OWN_PORTS.map(|(direction, width, name)| declaration(direction, width, name));
+        let (mut ports, mut instances) = (Vec::from(own), vec![self.timer]);
+        ports.extend((!self.preloaded).then(|| declaration(Direction::Input, 64, "skipped")));
+        for tile in self.tiles {
+            ports.extend(tile.ports);
+            instances.push(tile.instance);
+        }
+        instances.extend(self.network.routers);
+        Structure { ports, instances }
+    }
 }
 
 struct WiredTile {
@@ -85,16 +99,12 @@ pub(super) fn verilog(
     name: &str,
     form: Form,
 ) -> Result<Verilog, Error> {
-    let ranks = plan.ranks().len();
-    let network = match plan.topology() {
-        Topology::Crossbar => Crossbar::new(ranks),
-    };
     let preloaded = matches!(form, Form::Synthesis { .. });
     let timer: Box<dyn Block> = match preloaded {
         true => Box::new(Timer::default()),
         false => Box::new(SkippingTimer::default()),
     };
-    let mut blocks = vec![timer, Box::new(network)];
+    let mut blocks = vec![timer, network::router(plan)?];
     let mut distinct: Vec<Hardware> = Vec::new();
     let mut module_of = Vec::new();
     for (_, tile) in plan.ranks() {
@@ -128,11 +138,11 @@ pub(super) fn verilog(
     }
     let top = Top {
         name,
-        purpose: format!("{} on a {}", counted(ranks, "rank"), plan.topology().name()),
+        purpose: plan.outline(),
         preloaded,
         timer: Instance::new(modules[0], "timer", |port| port.name.clone()),
         tiles,
-        network: Instance::new(modules[1], "network", network_connection),
+        network: Network::new(plan, modules[1]),
     };
     let mut verilog = Verilog::of(&design);
     // An adder has brought the tap already.
@@ -143,10 +153,9 @@ pub(super) fn verilog(
     verilog.files.extend(own.files);
     verilog.files.push((format!("{name}.v"), top.to_string()));
     verilog.top = name.to_owned();
+    verilog.structure = top.structure();
     if let Some((pinout, controller)) = form.board().zip(modules.last()) {
-        let own = OWN_PORTS.map(|(direction, width, name)| declaration(direction, width, name));
-        let of_tiles = top.tiles.into_iter().flat_map(|tile| tile.ports);
-        let ports: Vec<_> = own.into_iter().chain(of_tiles).collect();
+        let ports = verilog.structure.ports.clone();
         board::wrap(&mut verilog, &ports, controller, plan, pinout);
     }
     Ok(verilog)
@@ -340,21 +349,4 @@ impl OwnTiles {
         };
         Ok((wired, tile.ports))
     }
-}
-
-fn network_connection(port: &Port) -> String {
-    match parts(port) {
-        ("inputs", rank, member) => link(false, rank, &member),
-        ("outputs", rank, member) => link(true, rank, &member),
-        ("clock", ..) => port.name.clone(),
-        _ => format!("network_{}", port.name),
-    }
-}
-
-/// Names one signal of the link towards a rank, or away from it.
-fn link(towards: bool, rank: impl std::fmt::Display, member: &str) -> String {
-    format!(
-        "{}_rank{rank}_{member}",
-        if towards { "to" } else { "from" }
-    )
 }

@@ -4,6 +4,7 @@
 mod block;
 mod engine;
 mod summary;
+mod topology;
 
 use std::path::PathBuf;
 
@@ -12,10 +13,13 @@ pub use block::BlockPlan;
 pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
 pub use rankwire_hdl::instruments::InstrumentsConfig;
 pub use rankwire_hdl::mpe::MpeConfig;
+use rankwire_hdl::network::Grid;
 pub use rankwire_hdl::rma::RmaConfig;
 use rankwire_protocol::Rank;
+pub use topology::Topology;
 
 use crate::Size;
+use crate::prose::counted;
 
 /// A checked system: it has at least one rank, and all its numbers are within their limits.
 ///
@@ -24,16 +28,24 @@ use crate::Size;
 pub struct Plan {
     name: String,
     topology: Topology,
+    /// Where the routers are, unless there is one crossbar.
+    grid: Option<Grid>,
     tiles: Vec<Tile>,
     /// No description chose its hardware, so a run adds what the program uses.
     is_open: bool,
 }
 
 impl Plan {
-    pub(crate) fn new(name: String, topology: Topology, tiles: Vec<Tile>) -> Self {
+    pub(crate) fn new(
+        name: String,
+        topology: Topology,
+        grid: Option<Grid>,
+        tiles: Vec<Tile>,
+    ) -> Self {
         Self {
             name,
             topology,
+            grid,
             tiles,
             is_open: false,
         }
@@ -63,6 +75,24 @@ impl Plan {
     /// How its ranks are joined.
     pub fn topology(&self) -> Topology {
         self.topology
+    }
+
+    pub(crate) fn grid(&self) -> Option<Grid> {
+        self.grid
+    }
+
+    /// Its ranks and its network in words, such as "12 ranks on a mesh of 4 by 3".
+    pub(crate) fn outline(&self) -> String {
+        let ranks = counted(self.tiles.len(), "rank");
+        let size = match self
+            .grid
+            .filter(|_| self.topology != Topology::Ring)
+            .map(Grid::size)
+        {
+            Some([columns, rows]) => format!(" of {columns} by {rows}"),
+            None => String::new(),
+        };
+        format!("{ranks} on a {}{size}", self.topology.name())
     }
 
     /// Every rank and its tile, from rank 0 on.
@@ -127,32 +157,6 @@ impl Plan {
             _ => 0,
         });
         crc32fast::hash(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
-    }
-}
-
-/// How ranks are joined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Topology {
-    /// One switch, with a port for each rank.
-    #[default]
-    Crossbar,
-}
-
-impl Topology {
-    pub(crate) const ALL: [Self; 1] = [Self::Crossbar];
-
-    /// Its name in a description.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Crossbar => "crossbar",
-        }
-    }
-
-    /// The most ranks that it joins.
-    pub const fn max_ranks(self) -> usize {
-        match self {
-            Self::Crossbar => rankwire_hdl::network::MAX_PORTS,
-        }
     }
 }
 

@@ -7,8 +7,7 @@ use crate::prose::{counted, listed};
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ranks = counted(self.tiles.len(), "rank");
-        writeln!(f, "{}: {ranks} on a {}", self.name, self.topology.name())?;
+        writeln!(f, "{}: {}", self.name, self.outline())?;
         let mut first = 0;
         for equal in self.tiles.chunk_by(|a, b| a == b) {
             let (tile, mpe) = (&equal[0], equal[0].mpe());

@@ -21,6 +21,7 @@ mod fold;
 mod follow;
 mod host;
 mod json;
+mod model;
 mod observer;
 mod polling;
 mod profile;

@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs};
 
-use rankwire_hdl::memory::HOST_RAM_CPP;
 use rankwire_protocol::Rank;
-use rankwire_sim::cosim::{Ending, Settings, Simulation, TAPS_CPP, Tile};
-use rankwire_sim::verilated::{self, Build, Library, Mode, WaveFormat};
+use rankwire_sim::cosim::{Ending, Settings, Simulation, Tile};
+use rankwire_sim::verilated::{self, Library, WaveFormat};
 
 use super::alarms::Alarms;
 use super::follow::Follower;
 use super::host::{Folder, Host};
+use super::model::{self, Form};
 use super::polling::Watch;
 use super::{Cache, Cycles, Error, Input, Observer, Report, Session, Waves, examine};
 use crate::firmware::{self, Program, Programs};
 use crate::kernel::{Kernels, Purpose, Sources};
-use crate::{Plan, generate, plan};
+use crate::{Plan, plan};
 
 /// The cycles between two looks at a run. A prime, so that no loop is always met at one point.
 pub(super) const SLICE: u64 = 4093;
@@ -45,6 +45,9 @@ pub struct Options {
     pub timeline: Option<PathBuf>,
     /// Count where the cycles go.
     pub profile: bool,
+    /// Simulate the generated top level as one model, as [`waves`](Self::waves) do too. That is
+    /// slower to build and to run, and gives the same result.
+    pub flat: bool,
 }
 
 /// Something slow that a build is about to do. What is in the cache takes no step.
@@ -104,17 +107,12 @@ impl System {
         let firmware_progress = |step| progress(Step::Firmware(step));
         let programs =
             Programs::build_and_equip(&mut plan, &options.arguments, cache, firmware_progress)?;
-        let verilog = generate::simulation(&plan, &kernels)?;
-        let library = sources
-            .add_to(Build::new(verilog.top()))
-            .sources(verilog.files())
-            .source(
-                "host.cpp",
-                [HOST_RAM_CPP, TAPS_CPP, include_str!("bare_loop.cpp")].concat(),
-            )
-            .mode(Mode::Fast)
-            .waves(format)
-            .compile_with_progress(cache, |step| progress(Step::Model(step)))?;
+        let form = match options.flat || format.is_some() {
+            true => Form::Flat(format),
+            false => Form::Assembled,
+        };
+        let model_progress = |step| progress(Step::Model(step));
+        let library = model::compile(&plan, (&kernels, &sources), form, cache, model_progress)?;
         Ok(Self {
             plan,
             options,

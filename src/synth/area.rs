@@ -116,6 +116,7 @@ pub(super) fn owners<'a>(netlist: &'a Netlist, names: &'a Names) -> Owners<'a> {
 fn place(path: &str) -> (&str, &str) {
     match path.split('.').collect::<Vec<_>>()[..] {
         [] | [_] => (BOARD, ""),
+        [part, ..] if part.starts_with("router") => ("network", ""),
         [part, _] => (part, "other"),
         [part, "shell", "mpe", _, ..] => (part, "mpe"),
         [part, block, ..] if block.ends_with("crossing") => (part, "crossings"),

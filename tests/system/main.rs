@@ -25,6 +25,7 @@ mod platform;
 mod proofs;
 mod rma;
 mod run;
+mod scale;
 mod session;
 mod simulate;
 mod support;

@@ -1,10 +1,10 @@
-//! The router, which is also the crossbar.
+//! The router, which is also the crossbar, and a grid's.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use rankwire_hdl::network::{MAX_PORTS, Router};
+use rankwire_hdl::network::{Grid, GridRouter, MAX_PORTS, Router};
 use rankwire_protocol::MAX_RANKS;
 use rankwire_protocol::words::route;
 use rankwire_sim::verilated::{Direction, Library};
@@ -23,6 +23,8 @@ type Packet = Vec<u32>;
 struct Network {
     bench: Bench,
     ports: usize,
+    /// The port by which a packet for a rank should leave, if any.
+    output: Box<dyn Fn(usize) -> Option<usize>>,
     /// What each sink should get from each source, in order.
     expected: BTreeMap<(usize, u32), Vec<Packet>>,
 }
@@ -39,6 +41,7 @@ impl Network {
         Self {
             bench,
             ports,
+            output: Box::new(move |to| (to < ports).then_some(to)),
             expected: BTreeMap::new(),
         }
     }
@@ -54,8 +57,8 @@ impl Network {
         let beat = |(k, &word): (usize, &u32)| vec![word.into(), (k + 1 == words).into()];
         let source = &mut self.bench.sources[channel * self.ports + from];
         source.beats.extend(packet.iter().enumerate().map(beat));
-        if to < self.ports {
-            let pair = (channel * self.ports + to, from as u32);
+        if let Some(port) = (self.output)(to) {
+            let pair = (channel * self.ports + port, from as u32);
             self.expected.entry(pair).or_default().push(packet);
         }
     }
@@ -109,6 +112,34 @@ fn packets_arrive_whole_and_in_order_under_gaps_and_back_pressure() {
         network.bench.pace(pace);
         network.send_random(1000);
         network.check();
+    }
+}
+
+#[test]
+fn a_grids_router_sends_each_packet_the_way_that_the_grid_says() {
+    for grid in [Grid::ring(9), Grid::mesh(5, 3), Grid::torus(5, 6)] {
+        assert_clean(GridRouter::new(grid));
+        let (library, ranks) = (library(GridRouter::new(grid)), grid.places() - 1);
+        for (place, pace) in (0..grid.places()).zip(PACES.into_iter().cycle()) {
+            let mut network = Network::new(&library, grid.ports(), place as u64);
+            network.bench.set("ranks", ranks as u64);
+            for dimension in 0..1 + usize::from(grid.size()[1] > 1) {
+                let span = grid.span(place, dimension);
+                let bounds = [span.lowest, span.first, span.last, span.highest];
+                for (name, bound) in ["lowest", "first", "last", "highest"].iter().zip(bounds) {
+                    network
+                        .bench
+                        .set(&format!("spans_{dimension}_{name}"), bound as u64);
+                }
+            }
+            network.output = Box::new(move |to| (to < ranks).then(|| grid.output(place, to)));
+            network.bench.pace(pace);
+            for (to, channel) in (0..2 * ranks + 4).map(|k| (k / 2, k % 2)) {
+                let from = network.bench.rng.usize(..grid.ports());
+                network.send(channel, from, to, [1, 3, 68][to % 3]);
+            }
+            network.check();
+        }
     }
 }
 

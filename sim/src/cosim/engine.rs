@@ -2,7 +2,7 @@
 
 use rankwire_protocol::{Rank, Tag};
 
-use super::flat::port;
+use super::top::port;
 use super::{Engine, Fault};
 use crate::verilated::Model;
 

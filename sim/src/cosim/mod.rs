@@ -7,12 +7,12 @@
 
 mod core;
 mod engine;
-mod flat;
 mod host;
 mod lines;
 mod settings;
 mod simulation;
 mod taps;
+mod top;
 
 use std::path::PathBuf;
 use std::{fmt, io};

@@ -5,9 +5,9 @@ use std::io;
 use rankwire_protocol::Rank;
 use rankwire_protocol::host::DOORBELL;
 
-use super::flat::{Event, Flat};
 use super::lines::Lines;
 use super::taps::{BATCH, Taps};
+use super::top::{Event, Top};
 use super::{
     Console, Core, Cycles, Ending, Engine, Error, Fault, Host, Settings, Stream, Tile, Traffic,
     engine,
@@ -25,7 +25,7 @@ pub const GRACE: Cycles = Cycles(10_000);
 ///
 /// If the tiles are not those of the model, or a method for one kind of rank is given another.
 pub struct Simulation {
-    system: Flat,
+    system: Top,
     taps: Taps,
     host: Box<dyn Host>,
     /// Indexed by [`Stream`].
@@ -55,7 +55,7 @@ impl Simulation {
         host: Box<dyn Host>,
     ) -> Result<Self, Error> {
         Ok(Self {
-            system: Flat::new(library, tiles, settings)?,
+            system: Top::new(library, tiles, settings)?,
             taps: Taps::new(tiles.len() as u32, settings),
             lines: [Stream::Out, Stream::Error].map(|stream| Lines::new(stream, tiles.len())),
             exits: vec![None; tiles.len()],

@@ -16,7 +16,10 @@ use crate::tools::{self, Found};
 
 /// The files that a cache entry keeps.
 const LIBRARY: &str = "model.so";
-const HEADER: &str = "Vmodel.h";
+pub(super) const HEADER: &str = "Vmodel.h";
+
+/// What the classes of a model that is no part of another start with.
+const WHOLE: &str = "Vmodel";
 
 /// This much C++ is worth a compiler process of its own.
 const BYTES_PER_UNIT: u64 = 400_000;
@@ -75,6 +78,7 @@ impl fmt::Display for Progress {
 #[derive(Template)]
 #[template(path = "shim.cpp", escape = "none")]
 struct ShimSource<'a> {
+    prefix: &'a str,
     ports: Vec<Declaration<'a>>,
     waves: Option<WaveFormat>,
 }
@@ -160,18 +164,20 @@ impl Build {
     ) -> Result<Library, Error> {
         self.check_names()?;
         let tools = Tools::find()?;
-        let key = (tools.key("model"))
-            .with(include_str!("../../templates/shim.cpp"))
-            .with(self.mode.optimisation())
-            .with_all(self.verilator_arguments())
-            .with_all(self.sources.iter().flat_map(|(name, text)| [name, text]));
-        let entry = cache.entry(&key, |entry| {
-            self.build(&tools, cache, entry, &mut progress)
+        let entry = cache.entry(&self.key(tools.key("model"), WHOLE), |entry| {
+            let (compiler, objects) = self.objects(WHOLE, &tools, cache, entry, &mut progress)?;
+            progress(Progress::Linking);
+            compiler.link(&objects, self.waves, &entry.join(LIBRARY))?;
+            Ok::<_, Error>(tidy(entry)?)
         })?;
 
         let header = read(&entry.join(HEADER))?;
         let ports = ports::declarations(&header).into_iter();
-        let shim = Shim::load(&entry.join(LIBRARY), ports.map(|port| port.info).collect())?;
+        let shim = Shim::load(
+            &entry.join(LIBRARY),
+            ports.map(|port| port.info).collect(),
+            Vec::new(),
+        )?;
         Ok(Library {
             shim: Arc::new(shim),
             waves: self.waves,
@@ -183,16 +189,45 @@ impl Build {
     pub fn ports(&self, cache: &Cache) -> Result<Result<Vec<PortInfo>, String>, Error> {
         self.check_names()?;
         let verilator = tools::VERILATOR.find()?;
-        let key = (Key::new("ports").with(&verilator.banner))
-            .with_all(self.verilator_arguments())
-            .with_all(self.sources.iter().flat_map(|(name, text)| [name, text]));
+        let key = self.key(Key::new("ports").with(&verilator.banner), WHOLE);
         let entry = cache.entry(&key, |entry| {
-            self.verilate(&verilator, entry)?;
+            self.verilate(WHOLE, &verilator, entry)?;
             Ok::<_, Error>(tidy(entry)?)
         })?;
         let header = read(&entry.join(HEADER))?;
         let ports = ports::declarations(&header).into_iter();
         Ok(ports::other(&header).map_or_else(|| Ok(ports.map(|port| port.info).collect()), Err))
+    }
+
+    pub(super) fn top(&self) -> &str {
+        &self.top
+    }
+
+    /// The cache's entry with the header and the object files, whose classes start with `prefix`.
+    pub(super) fn compile_part(
+        &self,
+        prefix: &str,
+        tools: &Tools,
+        cache: &Cache,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<PathBuf, Error> {
+        self.check_names()?;
+        cache.entry(&self.key(tools.key("part"), prefix), |entry| {
+            let (_, objects) = self.objects(prefix, tools, cache, entry, progress)?;
+            for object in objects.iter().filter(|object| object.starts_with(entry)) {
+                let kept = entry.join(object.file_name().unwrap_or_default());
+                fs::rename(object, &kept).map_err(cache::Error::at(&kept))?;
+            }
+            Ok(tidy(entry)?)
+        })
+    }
+
+    fn key(&self, tools: Key, prefix: &str) -> Key {
+        tools
+            .with(include_str!("../../templates/shim.cpp"))
+            .with(self.mode.optimisation())
+            .with_all(self.verilator_arguments(prefix))
+            .with_all(self.sources.iter().flat_map(|(name, text)| [name, text]))
     }
 
     /// Names become paths, arguments and `#include` lines, and must mean nothing more in any.
@@ -219,8 +254,8 @@ impl Build {
         read.filter(move |name| name.to_ascii_lowercase().ends_with(extension))
     }
 
-    fn verilator_arguments(&self) -> Vec<&str> {
-        let mut arguments = vec!["--cc", "--prefix", "Vmodel", "--Mdir", "../cpp"];
+    fn verilator_arguments<'a>(&'a self, prefix: &'a str) -> Vec<&'a str> {
+        let mut arguments = vec!["--cc", "--prefix", prefix, "--Mdir", "../cpp"];
         arguments.extend(["-O3", "--x-assign", "fast", "--x-initial", "unique"]);
         arguments.extend(["--assert", "--no-timing", "--timescale", "1ns/1ns"]);
         arguments.extend(["-Wno-fatal", "--top-module", &self.top]);
@@ -234,40 +269,43 @@ impl Build {
     }
 
     /// Leaves the sources, the C++ and a copy of its header in `entry`, and returns the header.
-    fn verilate(&self, verilator: &Found, entry: &Path) -> Result<String, Error> {
+    fn verilate(&self, prefix: &str, verilator: &Found, entry: &Path) -> Result<String, Error> {
         let (sources, cpp) = (entry.join("src"), entry.join("cpp"));
         fs::create_dir(&sources).map_err(cache::Error::at(&sources))?;
         for (name, text) in &self.sources {
             write(&sources.join(name), text.trim_start_matches('\u{feff}'))?;
         }
         let mut verilator = verilator.command();
-        tools::run((verilator.current_dir(&sources)).args(self.verilator_arguments()))?;
-        let header = read(&cpp.join(HEADER))?;
+        tools::run((verilator.current_dir(&sources)).args(self.verilator_arguments(prefix)))?;
+        let header = read(&cpp.join(format!("{prefix}.h")))?;
         write(&entry.join(HEADER), &header)?;
         Ok(header)
     }
 
-    fn build(
+    /// Translates and compiles in `entry`, and gives all the object files that a library needs.
+    fn objects<'a>(
         &self,
-        tools: &Tools,
-        cache: &Cache,
+        prefix: &str,
+        tools: &'a Tools,
+        cache: &'a Cache,
         entry: &Path,
         progress: &mut dyn FnMut(Progress),
-    ) -> Result<(), Error> {
+    ) -> Result<(Compiler<'a>, Vec<PathBuf>), Error> {
         progress(Progress::Verilating);
-        let (header, cpp) = (self.verilate(&tools.verilator, entry)?, entry.join("cpp"));
+        let (header, cpp) = (
+            self.verilate(prefix, &tools.verilator, entry)?,
+            entry.join("cpp"),
+        );
         let shim = ShimSource {
+            prefix,
             ports: ports::declarations(&header),
             waves: self.waves,
         };
         write(&cpp.join("shim.cpp"), &shim.to_string())?;
 
         let compiler = Compiler::new(tools, cache)?;
-        let objects = self.compile_objects(&compiler, &cpp, progress)?;
-
-        progress(Progress::Linking);
-        compiler.link(&objects, self.waves, &entry.join(LIBRARY))?;
-        Ok(tidy(entry)?)
+        let objects = self.compile_objects(&compiler, &cpp, prefix, progress)?;
+        Ok((compiler, objects))
     }
 
     /// Compiles all parts side by side. The runtime comes first in the result, so that the linker
@@ -276,9 +314,10 @@ impl Build {
         &self,
         compiler: &Compiler,
         cpp: &Path,
+        prefix: &str,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Vec<PathBuf>, Error> {
-        let lists = read(&cpp.join("Vmodel_classes.mk"))?;
+        let lists = read(&cpp.join(format!("{prefix}_classes.mk")))?;
         let units = self.units(cpp, &lists);
         thread::scope(|scope| {
             let mut jobs = vec![scope.spawn(|| compiler.runtime().map(Some))];

@@ -97,7 +97,8 @@ impl<'a> Compiler<'a> {
             .transpose()
     }
 
-    fn shared_object(&self, source: &str) -> Result<PathBuf, Error> {
+    /// The object file of a source that many models have.
+    pub(super) fn shared_object(&self, source: &str) -> Result<PathBuf, Error> {
         let key = self.tools.key("verilator-runtime").with(source);
         let entry = self.cache.entry(&key, |folder| {
             write(&folder.join("rankwire.h"), HEADER)?;

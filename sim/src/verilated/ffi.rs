@@ -1,5 +1,6 @@
 //! The calls into `cpp/runtime.cpp`, and all of this module's `unsafe`.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::path::Path;
 use std::slice;
@@ -28,6 +29,13 @@ struct Call {
     byte_count: usize,
 }
 
+/// A call that each new model gets before its ports exist.
+pub(super) struct Setup {
+    pub(super) function: &'static str,
+    pub(super) arguments: Vec<u64>,
+    pub(super) bytes: Vec<u8>,
+}
+
 /// A loaded shim. The function pointers are valid while `library` is.
 pub(super) struct Shim {
     new: unsafe extern "C" fn(i32) -> Handle,
@@ -44,12 +52,25 @@ pub(super) struct Shim {
     add_clock: unsafe extern "C" fn(Handle, *mut u8, u32, u32),
     redirect: unsafe extern "C" fn(Handle, *const c_char, *const c_char),
     ports: Vec<PortInfo>,
+    /// Each port's index, by its name.
+    indices: HashMap<String, usize>,
+    setup: Vec<Setup>,
     library: libloading::Library,
 }
 
 impl Shim {
-    /// `path` must have been compiled from the shim that was generated for `ports`.
-    pub(super) fn load(path: &Path, ports: Vec<PortInfo>) -> Result<Self, Error> {
+    /// `path` must have been compiled from the shim that was generated for `ports`, or else give a
+    /// model those ports by the calls of `setup`.
+    pub(super) fn load(
+        path: &Path,
+        ports: Vec<PortInfo>,
+        setup: Vec<Setup>,
+    ) -> Result<Self, Error> {
+        let indices = ports
+            .iter()
+            .map(|port| port.name.clone())
+            .zip(0..)
+            .collect();
         // SAFETY: the cache's key covers the shim's source and its seal covers the library, so
         // these symbols have the signatures that `cpp/runtime.cpp` gives them.
         let load = || unsafe {
@@ -68,6 +89,8 @@ impl Shim {
                 add_clock: *library.get("rankwire_add_clock")?,
                 redirect: *library.get("rankwire_redirect")?,
                 ports,
+                indices,
+                setup,
                 library,
             })
         };
@@ -82,6 +105,10 @@ impl Shim {
     pub(super) fn ports(&self) -> &[PortInfo] {
         &self.ports
     }
+
+    pub(super) fn index_of(&self, port: &str) -> Option<usize> {
+        self.indices.get(port).copied()
+    }
 }
 
 /// One C++ model. `handle` and the variables in `ports` live until it is dropped, and C++ touches
@@ -92,22 +119,27 @@ pub(super) struct Instance {
     ports: Vec<(*mut u8, usize)>,
 }
 
-// SAFETY: a model starts no threads, and every entry to the shim sets its thread-local state anew.
+// SAFETY: a model's own threads work only during a call, and every entry to the shim sets its thread-local state anew.
 unsafe impl Send for Instance {}
 
 impl Instance {
     pub(super) fn new(shim: Arc<Shim>, seed: i32) -> Self {
         // SAFETY: any seed will do.
         let handle = unsafe { (shim.new)(seed) };
-        let ports = (shim.ports.iter().enumerate())
+        let mut instance = Self {
+            shim: Arc::clone(&shim),
+            handle,
+            ports: Vec::new(),
+        };
+        for step in &shim.setup {
+            let done = instance.call(step.function, &step.arguments, &mut step.bytes.clone());
+            assert!(done.flatten().is_some(), "{:?}", instance.output());
+        }
+        instance.ports = (shim.ports.iter().enumerate())
             // SAFETY: the handle is live, and the shim has a case for each port.
             .map(|(index, port)| (unsafe { (shim.port)(handle, index) }, port.bytes()))
             .collect();
-        Self {
-            shim,
-            handle,
-            ports,
-        }
+        instance
     }
 
     #[inline]

@@ -3,7 +3,8 @@
 //! The `verilated` crate does not build against Verilator 5, so this module stands in for it. A
 //! [`Build`] wraps Verilator's C++ in a generated shim and compiles both to a shared [`Library`],
 //! from which any number of independent [`Model`]s are made. Ports are read and written in the
-//! model's own memory; only evaluation calls into C++.
+//! model's own memory; only evaluation calls into C++. An [`Assembly`] makes a library of several
+//! builds.
 //!
 //! ```no_run
 //! use rankwire_sim::{cache::Cache, verilated::Build};
@@ -22,16 +23,19 @@
 //!
 //! Sources are trusted as a build script is: C++, and Verilog that calls it, can do anything.
 
+mod assembly;
 mod build;
 mod compiler;
 mod ffi;
 mod model;
+mod part;
 mod ports;
 mod waves;
 
 use std::io;
 use std::path::PathBuf;
 
+pub use assembly::{Assembly, Connection, Member};
 pub use build::{Build, Mode, Progress};
 pub use model::{Halt, Library, Model, Port, PortKey};
 pub use ports::{Direction, PortInfo};

@@ -142,7 +142,7 @@ impl Model {
 
     /// The port called `name`, if there is one.
     pub fn find_port(&self, name: &str) -> Option<Port> {
-        let index = self.ports().iter().position(|port| port.name == name)?;
+        let index = self.library.shim.index_of(name)?;
         let port = &self.ports()[index];
         Some(Port {
             index,

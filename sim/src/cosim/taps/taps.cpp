@@ -44,6 +44,8 @@ struct State {
     std::vector<std::array<Channel, 4>> links;
     Queue<Header> headers;
     Queue<Sample> samples;
+    // Tiles may be evaluated on several threads.
+    std::mutex mutex;
 
     Channel& channel(size_t rank, size_t port) {
         if (rank >= links.size()) links.resize(rank + 1);
@@ -81,6 +83,7 @@ extern "C" svBit rankwire_tap_stalls(int rank, int port, int index, long long cy
 // A header is passed on as soon as it is whole, since its answer may overtake its payload.
 extern "C" void rankwire_tap_word(int rank, int port, int tdata, svBit tlast) {
     taps::State& state = taps::state();
+    const std::lock_guard<std::mutex> lock{state.mutex};
     taps::Channel& channel = state.channel(rank, port);
     channel.words++;
     if (channel.position == 0) channel.header = {uint32_t(port), {}};
@@ -95,6 +98,7 @@ extern "C" void rankwire_tap_sample(int rank, int port, int index, long long cyc
                                     int tdata, int tkeep, svBit tlast, int length, int tag, int peer,
                                     svBit any_source, svBit any_tag) {
     using U = uint32_t;
+    const std::lock_guard<std::mutex> lock{taps::state().mutex};
     taps::state().samples.items.push_back({U(cycle), U(cycle >> 32), U(rank), U(port), U(index), tvalid, tready,
                                            U(tdata), U(tkeep), tlast, U(length), U(tag), U(peer),
                                            U(2 * any_source + any_tag)});
@@ -115,9 +119,13 @@ RANKWIRE_FUNCTION(taps_samples) {
     auto& samples = taps::state().samples;
     const auto key = [](const taps::Sample& s) { return std::tie(s.cycle_high, s.cycle_low, s.rank, s.port, s.index); };
     const auto before = [&](const taps::Sample& a, const taps::Sample& b) { return key(a) < key(b); };
-    // They come cycle by cycle, so each moves only a few places.
+    // They come cycle by cycle, so each cycle's are sorted alone.
     auto& items = samples.items;
-    for (size_t next = 1; samples.taken == 0 && next < items.size(); next++)
-        for (size_t at = next; at && before(items[at], items[at - 1]); at--) std::swap(items[at], items[at - 1]);
+    for (auto first = items.begin(); samples.taken == 0 && first != items.end();) {
+        const auto is_later = [&](const taps::Sample& s) { return s.cycle_low != first->cycle_low; };
+        const auto last = std::find_if(first, items.end(), is_later);
+        std::stable_sort(first, last, before);
+        first = last;
+    }
     return samples.drain(call);
 }

@@ -11,6 +11,7 @@
 #define VL_TIME_CONTEXT
 
 #include <cstdarg>
+#include <functional>
 int rankwire_printf(const char* format, ...);
 int rankwire_vprintf(const char* format, va_list arguments);
 
@@ -39,6 +40,8 @@ struct Call {
 // The generated part of the shim.
 struct Design {
     virtual ~Design() = default;
+    // The host may have changed any input since the last evaluation.
+    virtual void notice_inputs() {}
     virtual void eval() = 0;
     virtual void final() = 0;
     virtual void* port(size_t index) = 0;
@@ -48,6 +51,13 @@ struct Design {
     virtual void abandon_waves() {}
 };
 Design* make_design(VerilatedContext* context);
+
+// Held while a model is made or destroyed. Verilator's random seeds and its tables of scopes and DPI
+// exports are shared by all.
+std::mutex& construction();
+
+// What another thread must call before it evaluates a part of the running model.
+std::function<void()> admission();
 
 size_t new_state_slot();
 void* state_in_slot(size_t slot, void* (*make)(), void (*destroy)(void*));

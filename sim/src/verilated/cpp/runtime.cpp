@@ -107,9 +107,6 @@ struct Instance {
 
 thread_local Instance* current;
 
-// Verilator's random seeds and its tables of scopes and DPI exports are shared by all models.
-std::mutex construction;
-
 void enter(Instance* instance) {
     current = instance;
     Verilated::threadContextp(&instance->context);
@@ -180,6 +177,15 @@ uint64_t rankwire::Call::argument(size_t index) const {
     return arguments[index];
 }
 
+std::mutex& rankwire::construction() {
+    static std::mutex mutex;
+    return mutex;
+}
+
+std::function<void()> rankwire::admission() {
+    return [instance = current] { enter(instance); };
+}
+
 size_t rankwire::new_state_slot() {
     static std::atomic<size_t> slots;
     return slots++;
@@ -197,7 +203,7 @@ void* rankwire::state_in_slot(size_t slot, void* (*make)(), void (*destroy)(void
 
 // A seed of zero makes every register start at zero.
 RANKWIRE_EXPORT Instance* rankwire_new(int32_t seed) noexcept {
-    const std::lock_guard<std::mutex> lock{construction};
+    const std::lock_guard<std::mutex> lock{rankwire::construction()};
     const auto instance = new Instance;
     enter(instance);
     // Left alone, each context starts a thread for each of the host's cores.
@@ -212,7 +218,7 @@ RANKWIRE_EXPORT void rankwire_delete(Instance* instance) noexcept {
     guarded(instance, [&] {
         if (instance->started) instance->design->final();
     });
-    const std::lock_guard<std::mutex> lock{construction};
+    const std::lock_guard<std::mutex> lock{rankwire::construction()};
     enter(instance);
     instance->close_waves();
     instance->design.reset();
@@ -226,6 +232,7 @@ RANKWIRE_EXPORT void* rankwire_port(Instance* instance, size_t index) noexcept {
 
 RANKWIRE_EXPORT Status rankwire_eval(Instance* instance, bool pass_time) noexcept {
     return guarded(instance, [&] {
+        instance->design->notice_inputs();
         instance->eval();
         if (pass_time) instance->pass_half_cycle();
     });
@@ -236,6 +243,7 @@ RANKWIRE_EXPORT Status rankwire_eval(Instance* instance, bool pass_time) noexcep
 RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const uint8_t* const* stops,
                                     size_t stop_count, bool settled, uint64_t limit, uint64_t* cycles) noexcept {
     return guarded(instance, [=]() mutable {
+        if (!settled) instance->design->notice_inputs();
         for (; limit; --limit, settled = false) {
             if (!settled || *clock) {
                 *clock = 0;

@@ -1,5 +1,4 @@
-//! The generated top level as one Verilator model. Only this file and `engine` know its
-//! ports.
+//! A model of the generated top level, flat or assembled. Only this file and `engine` know its ports.
 
 use rankwire_protocol::Rank;
 
@@ -31,7 +30,7 @@ struct Processor {
     pc: Port,
 }
 
-pub(super) struct Flat {
+pub(super) struct Top {
     model: Model,
     /// By rank; `None` for an engine.
     processors: Vec<Option<Processor>>,
@@ -72,7 +71,7 @@ impl Processor {
     }
 }
 
-impl Flat {
+impl Top {
     /// Loads the RAMs and resets the system.
     pub(super) fn new(
         library: &Library,

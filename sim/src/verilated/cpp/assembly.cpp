@@ -1,0 +1,236 @@
+// A design that is put together at run time from instances of compiled parts, and that evaluates only
+// those which are not at rest. assembly.rs states what it assumes of them.
+
+#include <cstring>
+#include <deque>
+#include <memory>
+#include <vector>
+
+namespace rankwire {
+
+// By the numbers that Rust gives the parts.
+extern Design* (*const PARTS[])(VerilatedContext* context, const char* name);
+
+namespace {
+
+// An edge may leave a part at rest with a tap's last sample still to come.
+constexpr int CALM_EDGES = 2;
+
+// With fewer members awake, handing some to another thread takes longer than evaluating them.
+constexpr size_t MEMBERS_PER_THREAD = 16;
+
+struct Member;
+
+template <class Value>
+struct Wire {
+    const Value* from;
+    Value* to;
+    Member* reader;
+};
+
+// An input that the host drives, and its value when the member last saw it.
+struct Input {
+    const uint8_t* port;
+    std::vector<uint8_t> seen;
+
+    bool has_changed() {
+        if (std::memcmp(port, seen.data(), seen.size()) == 0) return false;
+        std::memcpy(seen.data(), port, seen.size());
+        return true;
+    }
+};
+
+struct Member {
+    std::unique_ptr<Design> design;
+    // These point at spares if it has no such port.
+    uint8_t *clk, *rst;
+    uint64_t* cycles;
+    const uint8_t* at_rest;
+
+    bool may_sleep, is_awake = true;
+    int calm = 0;
+    // From its outputs.
+    std::vector<Wire<uint8_t>> bytes;
+    std::vector<Wire<uint32_t>> words;
+    std::vector<Input> inputs;
+    // The `tvalid` of each of its streams. A stream that is stalled is still sampled.
+    std::vector<const uint8_t*> offers;
+
+    bool is_calm() const {
+        uint8_t offered = 0;
+        for (const uint8_t* offer : offers) offered |= *offer;
+        return may_sleep && *at_rest && !offered;
+    }
+};
+
+// These are numbered as in assembly.rs.
+enum Role { CLK, RST, CYCLES, AT_REST, TIME, OFFER, HOST_INPUT };
+
+struct Assembly final : Design {
+    VerilatedContext* context;
+    std::deque<Member> members;
+    std::vector<Member*> awake, restless;
+    std::vector<void*> ports{&clk, &rst, &at_rest};
+
+    uint8_t clk = 0, rst = 0, at_rest = 0;
+    uint8_t was_high = 0, spare = 0;
+    const uint8_t high = 1;
+    uint64_t spare_time = 0;
+    const uint64_t* time = &spare_time;
+    // The time before this evaluation. The timer is a member too, and no other may see its next count.
+    uint64_t now = 0;
+    bool has_started = false;
+    size_t threads = 1;
+    std::unique_ptr<Team> team;
+
+    explicit Assembly(VerilatedContext* context) : context{context} { state<Assembly*>() = this; }
+
+    void* port(size_t index) override { return ports.at(index); }
+
+    void final() override {
+        for (Member& member : members) member.design->final();
+    }
+
+    void notice_inputs() override {
+        now = *time;
+        const bool is_first = !std::exchange(has_started, true);
+        for (Member& member : members) {
+            bool has_changed = is_first || rst;
+            for (Input& input : member.inputs) has_changed |= input.has_changed();
+            if (!has_changed || !member.may_sleep) continue;
+            wake(member);
+            evaluate(member, 0);
+        }
+    }
+
+    void eval() override {
+        const bool rises = clk && !std::exchange(was_high, clk);
+        was_high = clk;
+        now = *time;
+        for (Member* member : restless) evaluate(*member, clk);
+        if (rises) clock_the_others(), pass_on();
+        at_rest = 1;
+        for (const Member* member : awake) at_rest &= *member->at_rest;
+    }
+
+    void clock_the_others() {
+        const auto clock = [this](size_t index) {
+            Member& member = *awake[index];
+            if (member.may_sleep) evaluate(member, 0), evaluate(member, 1);
+        };
+        const size_t count = awake.size();
+        if (threads > 1 && count - restless.size() >= 2 * MEMBERS_PER_THREAD) {
+            const size_t size = std::min(threads, members.size() / MEMBERS_PER_THREAD);
+            if (!team) team = std::make_unique<Team>(size, admission(), clock);
+            return team->run(count);
+        }
+        for (size_t index = 0; index < count; index++) clock(index);
+    }
+
+    void evaluate(Member& member, uint8_t level) {
+        *member.clk = level;
+        *member.rst = rst;
+        *member.cycles = now;
+        member.design->eval();
+    }
+
+    void wake(Member& member) {
+        member.calm = 0;
+        if (!std::exchange(member.is_awake, true)) awake.push_back(&member);
+    }
+
+    template <class Value>
+    void copy(const std::vector<Wire<Value>>& wires) {
+        for (const Wire<Value>& wire : wires) {
+            if (*wire.to == *wire.from) continue;
+            *wire.to = *wire.from;
+            wake(*wire.reader);
+        }
+    }
+
+    // Gives the new outputs to their readers, and lets those members sleep that have long had none.
+    void pass_on() {
+        for (Member* member : awake) member->calm = member->is_calm() ? member->calm + 1 : 0;
+        for (size_t index = 0, evaluated = awake.size(); index < evaluated; index++) {
+            copy(awake[index]->bytes);
+            copy(awake[index]->words);
+        }
+        size_t kept = 0;
+        for (Member* member : awake)
+            if ((member->is_awake = rst || member->calm < CALM_EDGES)) awake[kept++] = member;
+        awake.resize(kept);
+    }
+};
+
+Assembly& assembly() { return *state<Assembly*>(); }
+
+// A call names a port by two arguments: its member's number and its own.
+Member& member_at(const Call& call, size_t first) { return assembly().members.at(call.argument(first)); }
+
+template <class Value>
+Value* port_at(const Call& call, size_t first) {
+    return static_cast<Value*>(member_at(call, first).design->port(call.argument(first + 1)));
+}
+
+template <class Value>
+void join(const Call& call, std::vector<Wire<Value>>& wires) {
+    wires.push_back({port_at<Value>(call, 0), port_at<Value>(call, 2), &member_at(call, 2)});
+}
+
+}  // namespace
+
+Design* make_design(VerilatedContext* context) { return new Assembly{context}; }
+
+// Takes the part and whether it may sleep. The bytes are its name, with a final zero.
+RANKWIRE_FUNCTION(assembly_member) {
+    const std::lock_guard<std::mutex> lock{construction()};
+    Assembly& all = assembly();
+    Member& member = all.members.emplace_back();
+    member.design.reset(PARTS[call.argument(0)](all.context, reinterpret_cast<const char*>(call.bytes)));
+    member.clk = member.rst = &all.spare;
+    member.cycles = &all.spare_time;
+    member.at_rest = &all.high;
+    member.may_sleep = call.argument(1);
+    all.awake.push_back(&member);
+    if (!member.may_sleep) all.restless.push_back(&member);
+    return 0;
+}
+
+RANKWIRE_FUNCTION(assembly_threads) { return assembly().threads = call.argument(0); }
+
+// Takes a port, its role and its bytes.
+RANKWIRE_FUNCTION(assembly_role) {
+    Member& member = member_at(call, 0);
+    uint8_t* const port = port_at<uint8_t>(call, 0);
+    switch (call.argument(2)) {
+    case CLK: member.clk = port; break;
+    case RST: member.rst = port; break;
+    case CYCLES: member.cycles = port_at<uint64_t>(call, 0); break;
+    case AT_REST: member.at_rest = port; break;
+    case TIME: assembly().time = port_at<uint64_t>(call, 0); break;
+    case OFFER: member.offers.push_back(port); break;
+    case HOST_INPUT: member.inputs.push_back({port, std::vector<uint8_t>(call.argument(3))}); break;
+    }
+    return 0;
+}
+
+// Takes a port. The bytes are its value.
+RANKWIRE_FUNCTION(assembly_constant) {
+    std::memcpy(port_at<uint8_t>(call, 0), call.bytes, call.byte_count);
+    return 0;
+}
+
+// Takes an output, an input and their bytes.
+RANKWIRE_FUNCTION(assembly_wire) {
+    Member& writer = member_at(call, 0);
+    call.argument(4) == 1 ? join(call, writer.bytes) : join(call, writer.words);
+    return 0;
+}
+
+// Makes a port the design's next.
+RANKWIRE_FUNCTION(assembly_expose) {
+    assembly().ports.push_back(port_at<void>(call, 0));
+    return 0;
+}
+
+}  // namespace rankwire
