@@ -167,7 +167,7 @@ fn unknown_words_get_the_nearest_spelling() {
         ("processor", "procesor", 7, "unknown kind `procesor`", "did you mean `processor`?"),
         ("vector-adder", "adder", 14, "unknown kind `adder`", "did you mean `vector-adder`?"),
         ("processor", "cpu", 7, "unknown kind `cpu`", "use `processor`, `vector-adder`, `verilog`"),
-        ("\"crossbar\"", "\"mesh\"\nsize = [2, 2]", 4, "unknown topology `mesh`", "has only `crossbar`"),
+        ("\"crossbar\"", "\"toros\"\nsize = [2, 2]", 4, "unknown topology `toros`", "did you mean `torus`?"),
         ("main.rs", "mian.rs", 9, "`mian.rs` does not exist", "did you mean `main.rs`?"),
     ]);
 }
@@ -219,7 +219,7 @@ fn numbers_past_their_limits_are_refused() {
         ("count = 3", "count = 0", 8, "`count` is 0", "from 1 to"),
         ("count = 3", "count = -1", 8, "`count` is -1", "from 1 to"),
         ("count = 3", "count = 9223372036854775807", 8, "out of range", "from 1 to"),
-        ("count = 3", "count = 33", 8, "`count` is 33", "from 1 to 32"),
+        ("count = 3", "count = 33", 8, "33 ranks", "from 1 to 32"),
         ("count = 3", "count = 32", 13, "33 ranks", "from 1 to 32"),
         ("64KiB", "257MiB", 10, "`memory` is 257 MiB", "from 1 KiB to 256 MiB"),
         ("64KiB", "999GiB", 10, "`memory` is `999GiB`", "from 1 KiB to 256 MiB"),

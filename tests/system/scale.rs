@@ -95,6 +95,20 @@ fn more_processors_than_a_crossbar_joins_get_a_mesh_and_the_same_result_each_tim
 }
 
 #[test]
+fn a_kernels_time_scale_changes_neither_model() {
+    let kernel = "`timescale 1ns/1ps\nmodule timed (input clk, rst, output idle);\n\
+                  assign idle = 1;\n\
+                  always @(posedge clk) if ($time == 105) $display(\"%0t\", $time);\nendmodule";
+    let engine = "[[ranks]]\nkind = 'verilog'\nmodule = 'timed'\nsources = ['timed.v']";
+    let project = Project::new();
+    project
+        .write("main.rs", program(""))
+        .write("timed.v", kernel);
+    let plan = Plan::parse(&processors(1, engine), project.path("s.toml")).unwrap();
+    assert_eq!(assert_as_flat(&plan, Options::default()).stderr, "105\n");
+}
+
+#[test]
 fn a_deadlock_on_a_mesh_is_proved() {
     let description = processors(6, "[network]\ntopology = 'mesh'");
     let body = "world.process_at_rank(5 - rank).synchronous_send(&rank);";

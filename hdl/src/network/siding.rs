@@ -7,7 +7,7 @@ use crate::cells::Fifo;
 use crate::prelude::*;
 use crate::stream::{PacketIn, PacketOut};
 
-/// With the three that a switch holds, a whole packet.
+/// With the three that a switch holds, a whole packet of a message.
 const WORDS: usize = 64;
 
 #[derive(LogicBlock)]

@@ -35,6 +35,7 @@ enum Role {
     Time,
     Offer,
     HostInput,
+    Flag,
 }
 
 /// What a member's port is connected to.
@@ -203,7 +204,10 @@ impl Assembly {
                 continue;
             };
             setup.push(pin.call("assembly_expose", &[]));
-            setup.extend(pin.is_input().then(|| pin.playing(Role::HostInput)));
+            match pin.is_input() {
+                true => setup.push(pin.playing(Role::HostInput)),
+                false => setup.extend((pin.info.width == 1).then(|| pin.playing(Role::Flag))),
+            }
             let name = name.clone();
             ports.push(PortInfo { name, ..*pin.info });
         }

@@ -257,7 +257,8 @@ impl Build {
     fn verilator_arguments<'a>(&'a self, prefix: &'a str) -> Vec<&'a str> {
         let mut arguments = vec!["--cc", "--prefix", prefix, "--Mdir", "../cpp"];
         arguments.extend(["-O3", "--x-assign", "fast", "--x-initial", "unique"]);
-        arguments.extend(["--assert", "--no-timing", "--timescale", "1ns/1ns"]);
+        // A source's own time scale would change the length of a cycle, and differ between parts.
+        arguments.extend(["--assert", "--no-timing", "--timescale-override", "1ns/1ns"]);
         arguments.extend(["-Wno-fatal", "--top-module", &self.top]);
         arguments.extend(self.waves.map(WaveFormat::flag));
         arguments.extend(self.arguments.iter().map(String::as_str));

@@ -20,6 +20,7 @@ module traffic_source #(parameter [31:0] SEED = 0) (
 
 reg [31:0] random, due;
 reg [5:0]  word;
+reg        begun;
 
 // Marsaglia's xorshift.
 wire [31:0] first = random ^ random << 13, second = first ^ first >> 17, next = second ^ second << 5;
@@ -28,7 +29,7 @@ wire [47:0] pause = next[31:16] * gap;
 
 // A message is timed from when it was due, however long it has queued.
 assign done = due >= stop;
-assign tvalid = !done && due <= now;
+assign tvalid = begun && !done && due <= now;
 assign tdata = due + {26'd0, word};
 assign tlast = &word;
 assign destination = target != 0 ? target : other[9:0];
@@ -38,6 +39,12 @@ always @(posedge clk)
         random <= ({22'd0, rank} * 4 + SEED + 1) * 32'h9E3779B1;
         due <= 0;
         word <= 0;
+        begun <= 0;
+    end else if (!begun) begin
+        // Otherwise all would start at once.
+        begun <= 1;
+        random <= next;
+        if (target == 0) due <= pause[47:16];
     end else if (tvalid && tready) begin
         word <= word + 1;
         if (tlast) begin

@@ -83,10 +83,10 @@ impl Tally {
     }
 
     fn add(&mut self, at_source: bool, from: Rank, to: Rank, amount: Amount) {
-        let flows = match at_source {
-            true => &mut self.sent,
-            false => &mut self.received,
+        let flow = match at_source {
+            true => self.sent.entry((from, to)),
+            false => self.received.entry((to, from)),
         };
-        *flows.entry((from, to)).or_default() += amount;
+        *flow.or_default() += amount;
     }
 }

@@ -76,7 +76,7 @@ impl fmt::Display for Link {
     }
 }
 
-/// Amounts by their source and destination.
+/// Amounts by the rank that counted them, and then by its peer.
 pub(super) type Flows = BTreeMap<(Rank, Rank), Amount>;
 
 /// The traffic of a stretch of a run.
@@ -111,14 +111,12 @@ impl Traffic {
 
     /// What a rank has sent, to itself too.
     pub fn sent_by(&self, rank: Rank) -> Amount {
-        let own = self.flows().filter(|&(from, ..)| from == rank);
-        own.map(|(.., amount)| amount).sum()
+        total(&self.sent, rank)
     }
 
     /// What has reached a rank's receives or buffers.
     pub fn received_by(&self, rank: Rank) -> Amount {
-        let own = self.received.iter().filter(|((_, to), _)| *to == rank);
-        own.map(|(_, &amount)| amount).sum()
+        total(&self.received, rank)
     }
 
     /// What ranks have sent to ranks other than themselves.
@@ -134,6 +132,11 @@ impl Traffic {
         links.sort_by_key(|&(_, words)| std::cmp::Reverse(words));
         links
     }
+}
+
+fn total(flows: &Flows, rank: Rank) -> Amount {
+    let own = flows.range((rank, Rank::default())..=(rank, Rank::MAX));
+    own.map(|(_, &amount)| amount).sum()
 }
 
 fn growth<K, V>(now: &BTreeMap<K, V>, earlier: &BTreeMap<K, V>) -> BTreeMap<K, V>

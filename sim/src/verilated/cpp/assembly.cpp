@@ -28,8 +28,8 @@ struct Wire {
     Member* reader;
 };
 
-// An input that the host drives, and its value when the member last saw it.
-struct Input {
+// A port that the host has, and its value at the last look.
+struct Watched {
     const uint8_t* port;
     std::vector<uint8_t> seen;
 
@@ -52,7 +52,8 @@ struct Member {
     // From its outputs.
     std::vector<Wire<uint8_t>> bytes;
     std::vector<Wire<uint32_t>> words;
-    std::vector<Input> inputs;
+    // The host's: its inputs, and its outputs of one bit.
+    std::vector<Watched> inputs, flags;
     // The `tvalid` of each of its streams. A stream that is stalled is still sampled.
     std::vector<const uint8_t*> offers;
 
@@ -64,7 +65,7 @@ struct Member {
 };
 
 // These are numbered as in assembly.rs.
-enum Role { CLK, RST, CYCLES, AT_REST, TIME, OFFER, HOST_INPUT };
+enum Role { CLK, RST, CYCLES, AT_REST, TIME, OFFER, HOST_INPUT, FLAG };
 
 struct Assembly final : Design {
     VerilatedContext* context;
@@ -96,7 +97,7 @@ struct Assembly final : Design {
         const bool is_first = !std::exchange(has_started, true);
         for (Member& member : members) {
             bool has_changed = is_first || rst;
-            for (Input& input : member.inputs) has_changed |= input.has_changed();
+            for (Watched& input : member.inputs) has_changed |= input.has_changed();
             if (!has_changed || !member.may_sleep) continue;
             wake(member);
             evaluate(member, 0);
@@ -111,6 +112,13 @@ struct Assembly final : Design {
         if (rises) clock_the_others(), pass_on();
         at_rest = 1;
         for (const Member* member : awake) at_rest &= *member->at_rest;
+    }
+
+    bool has_news() override {
+        bool has_changed = at_rest;
+        for (Member* member : awake)
+            for (Watched& flag : member->flags) has_changed |= flag.has_changed();
+        return has_changed;
     }
 
     void clock_the_others() {
@@ -210,6 +218,7 @@ RANKWIRE_FUNCTION(assembly_role) {
     case TIME: assembly().time = port_at<uint64_t>(call, 0); break;
     case OFFER: member.offers.push_back(port); break;
     case HOST_INPUT: member.inputs.push_back({port, std::vector<uint8_t>(call.argument(3))}); break;
+    case FLAG: member.flags.push_back({port, {0}}); break;
     }
     return 0;
 }

@@ -43,6 +43,8 @@ struct Design {
     // The host may have changed any input since the last evaluation.
     virtual void notice_inputs() {}
     virtual void eval() = 0;
+    // A port of one bit may have risen since the last call.
+    virtual bool has_news() { return true; }
     virtual void final() = 0;
     virtual void* port(size_t index) = 0;
     virtual bool open_waves(const char*, const std::vector<std::string>&) { return false; }

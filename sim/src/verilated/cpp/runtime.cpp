@@ -83,14 +83,23 @@ struct Instance {
         for (uint64_t step = 0; step < HALF_CYCLE; step++) {
             if (recording) dump_waves();
             context.timeInc(1);
-            for (Clock& clock : clocks) {
-                const uint64_t period = clock.per * HALF_CYCLE;
-                for (clock.phase += clock.cycles; clock.phase >= period; clock.phase -= period) {
-                    *clock.port ^= 1;
-                    if (status == RUNNING) eval();
-                }
-            }
+            for (Clock& clock : clocks) clock.phase += clock.cycles;
+            while (toggle_due_clocks())
+                if (status == RUNNING) eval();
         }
+    }
+
+    // Gives one edge to each clock that has any due, and says whether one had.
+    bool toggle_due_clocks() {
+        bool toggled = false;
+        for (Clock& clock : clocks) {
+            const uint64_t period = clock.per * HALF_CYCLE;
+            if (clock.phase < period) continue;
+            clock.phase -= period;
+            *clock.port ^= 1;
+            toggled = true;
+        }
+        return toggled;
     }
 
     void close_waves() {
@@ -244,7 +253,7 @@ RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const ui
                                     size_t stop_count, bool settled, uint64_t limit, uint64_t* cycles) noexcept {
     return guarded(instance, [=]() mutable {
         if (!settled) instance->design->notice_inputs();
-        for (; limit; --limit, settled = false) {
+        for (bool is_first = true; limit; --limit, settled = is_first = false) {
             if (!settled || *clock) {
                 *clock = 0;
                 instance->eval();
@@ -257,7 +266,8 @@ RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const ui
             *clock = 0;
             ++*cycles;
             uint8_t stop = instance->status != RUNNING;
-            for (size_t index = 0; index < stop_count; index++) stop |= *stops[index];
+            if (instance->design->has_news() || is_first)
+                for (size_t index = 0; index < stop_count; index++) stop |= *stops[index];
             if (stop) return;
         }
     });
