@@ -91,7 +91,6 @@ pub(super) struct Decoder {
     held_needs_check: Reg<Bit>,
 }
 
-#[expect(clippy::collapsible_match, reason = "`hdl_gen` drops match guards")]
 impl Logic for Decoder {
     verilog_module!("decoder", "Decodes an instruction for the execute stage.");
 
