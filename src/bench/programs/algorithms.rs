@@ -46,7 +46,8 @@ fn time(name: &str, all: Communicator, words: usize) -> (u64, u64) {
     assert!(match name {
         "broadcast" => mine.iter().all(is(1)),
         "gather" if rank != 0 => true,
-        "gather" | "all_gather" => (each.chunks(words).zip(1..)).all(|(it, k)| it.iter().all(is(k))),
+        "gather" | "all_gather" =>
+            (each.chunks(words).zip(1..)).all(|(it, k)| it.iter().all(is(k))),
         _ => each[..words].iter().all(is(ranks * (ranks + 1) / 2)),
     });
     (start, end)

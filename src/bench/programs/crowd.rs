@@ -16,7 +16,10 @@ fn main() {
     let (rank, size) = (world.rank(), world.size());
     match args().next() {
         Some("token") => pass_a_token(world),
-        Some("compute") => assert_eq!((1..=TERMS).map(black_box).sum::<u32>(), TERMS * (TERMS + 1) / 2),
+        Some("compute") => assert_eq!(
+            (1..=TERMS).map(black_box).sum::<u32>(),
+            TERMS * (TERMS + 1) / 2
+        ),
         _ => assert_eq!(world.all_reduce(rank, op::Sum), size * (size - 1) / 2),
     }
 }

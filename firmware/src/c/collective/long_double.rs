@@ -38,10 +38,10 @@ pub(super) fn reduction(op: i32, datatype: i32) -> Option<&'static Reduction<'st
         ($type:ty, $cycles:literal, $operation:expr) => {
             Some(
                 &const {
-                    // SAFETY: only `Reduction::apply` can call it, whose caller vouches for these.
                     Reduction::new(
                         size_of::<$type>(),
                         $cycles,
+                        // SAFETY: only `Reduction::apply` can call it, whose caller vouches for these.
                         &|left, right, out, count| unsafe {
                             op::combine::<$type>(&$operation, left, right, out, count);
                         },
