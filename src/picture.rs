@@ -7,7 +7,7 @@ use askama::Template;
 use rankwire_hdl::network::{Grid, LOCAL};
 
 use crate::Plan;
-use crate::plan::{Kind, Topology};
+use crate::plan::Kind;
 use crate::run::Report;
 
 /// The distance between neighbouring routers, and from the picture's edges to the outermost.
@@ -46,25 +46,19 @@ struct Stroke {
 }
 
 struct Layout {
-    topology: Topology,
+    /// The columns and rows, unless the ranks stand in a circle.
+    rows: Option<[usize; 2]>,
     grid: Option<Grid>,
     ranks: usize,
 }
 
 impl Layout {
-    /// The columns and rows, unless the ranks stand in a circle.
-    fn rows(&self) -> Option<[usize; 2]> {
-        self.grid
-            .filter(|_| self.topology != Topology::Ring)
-            .map(Grid::size)
-    }
-
     fn radius(&self) -> f64 {
         PITCH * (self.ranks as f64 / TAU / 2.0).max(0.8)
     }
 
     fn size(&self) -> Point {
-        let [width, height] = match self.rows() {
+        let [width, height] = match self.rows {
             Some(size) => size.map(|count| PITCH * (count + 1) as f64),
             None => [2.0 * (self.radius() + PITCH); 2],
         };
@@ -78,7 +72,7 @@ impl Layout {
         } else {
             0.0
         };
-        let [x, y] = match self.rows() {
+        let [x, y] = match self.rows {
             Some([columns, _]) => {
                 [place % columns, place / columns].map(|index| PITCH * (index + 1) as f64 + apart)
             }
@@ -134,7 +128,7 @@ impl Layout {
     fn lines(&self, link: [Node; 2]) -> Vec<[Point; 2]> {
         let [from, to] = link.map(|node| self.point(node));
         let length = (to[0] - from[0]).hypot(to[1] - from[1]);
-        let wraps = self.rows().is_some() && length > 1.5 * PITCH;
+        let wraps = self.rows.is_some() && length > 1.5 * PITCH;
         let along =
             [0, 1].map(|axis| (to[axis] - from[axis]) / if wraps { -length } else { length });
         let at = |[x, y]: Point, ahead: f64| {
@@ -165,7 +159,7 @@ fn name(node: Node) -> String {
 /// coloured by the payload that went that way.
 pub fn picture(plan: &Plan, report: Option<&Report>) -> String {
     let layout = Layout {
-        topology: plan.topology(),
+        rows: plan.columns_and_rows(),
         grid: plan.grid(),
         ranks: plan.ranks().len(),
     };

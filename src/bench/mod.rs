@@ -14,7 +14,7 @@ mod synth;
 mod watching;
 mod workloads;
 
-use std::fmt;
+use std::{fmt, io};
 
 pub use figure::{Figure, Table, Target};
 pub use plot::plot;
@@ -137,6 +137,10 @@ pub enum Error {
     /// A benchmark ran, and its data or its ending was wrong.
     #[error("a benchmark went wrong, so its figure would mean nothing: {0}")]
     Wrong(String),
+}
+
+fn unwritable(cause: io::Error) -> Error {
+    Error::Wrong(format!("it cannot write a temporary file: {cause}"))
 }
 
 /// Measures some of a group's figures.

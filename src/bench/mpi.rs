@@ -6,7 +6,7 @@ use std::time::{Instant, SystemTime};
 
 use super::Target::{AtLeast, AtMost};
 use super::workloads::{Readings, system};
-use super::{Bench, Error, Figure, Step};
+use super::{Bench, Error, Figure, Step, unwritable};
 use crate::firmware::{self, LoadError, Program};
 use crate::{Plan, run};
 
@@ -133,7 +133,6 @@ pub(super) fn ring(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     // No cache has met this text.
     let stamp = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let changed = format!("{RING}long long stamp = {};\n", stamp.as_nanos());
-    let unwritable = |cause| Error::Wrong(format!("it cannot write a temporary file: {cause}"));
     let file = tempfile::NamedTempFile::with_suffix(".c").map_err(unwritable)?;
     fs::write(&file, changed).map_err(unwritable)?;
     let start = Instant::now();

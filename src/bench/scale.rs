@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use super::Target::{AtLeast, AtMost};
 use super::speed::memory;
-use super::workloads::Readings;
-use super::{Bench, Error, Figure, Step};
+use super::workloads::{Readings, build};
+use super::{Bench, Error, Figure, Step, unwritable};
 use crate::firmware::{LoadError, Program};
 use crate::run::{self, Cache, Options, System};
 use crate::{Plan, firmware};
@@ -32,13 +32,7 @@ fn mesh(
          [[ranks]]\nkind = 'processor'\ncount = {ranks}\nprogram = '{name}'\nmemory = '16MiB'\n"
     );
     let plan = Plan::parse(&description, program.with_file_name("system.toml"));
-    let progress = |step| (bench.progress)(Step::Building(step));
-    Ok(System::build(
-        plan.map_err(run::Error::from)?,
-        options,
-        bench.cache,
-        progress,
-    )?)
+    build(plan.map_err(run::Error::from)?, options, bench)
 }
 
 /// Runs `work`, and gives its seconds and its cycles.
@@ -91,7 +85,6 @@ pub(super) fn cold_builds(bench: &mut Bench) -> Result<Vec<Figure>, Error> {
     (bench.progress)(Step::Measuring("builds with an empty cache"));
     let program = Program::build(&source(bench)?, bench.cache, |_| {});
     let program = program.map_err(|error| run::Error::from(LoadError::from(error)))?;
-    let unwritable = |cause| Error::Wrong(format!("it cannot write a temporary file: {cause}"));
     let mut seconds = |ranks| {
         let folder = tempfile::tempdir().map_err(unwritable)?;
         let elf = folder.path().join("main.elf");

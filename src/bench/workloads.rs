@@ -142,7 +142,7 @@ fn options(arguments: &[&str]) -> Options {
     }
 }
 
-fn build(plan: Plan, options: Options, bench: &mut Bench) -> Result<System, Error> {
+pub(super) fn build(plan: Plan, options: Options, bench: &mut Bench) -> Result<System, Error> {
     let progress = |step| (bench.progress)(Step::Building(step));
     Ok(System::build(plan, options, bench.cache, progress)?)
 }

@@ -81,14 +81,16 @@ impl Plan {
         self.grid
     }
 
+    /// The size of a mesh or a torus.
+    pub(crate) fn columns_and_rows(&self) -> Option<[usize; 2]> {
+        let grid = self.grid.filter(|_| self.topology != Topology::Ring);
+        grid.map(Grid::size)
+    }
+
     /// Its ranks and its network in words, such as "12 ranks on a mesh of 4 by 3".
     pub(crate) fn outline(&self) -> String {
         let ranks = counted(self.tiles.len(), "rank");
-        let size = match self
-            .grid
-            .filter(|_| self.topology != Topology::Ring)
-            .map(Grid::size)
-        {
+        let size = match self.columns_and_rows() {
             Some([columns, rows]) => format!(" of {columns} by {rows}"),
             None => String::new(),
         };

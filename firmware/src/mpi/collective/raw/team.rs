@@ -172,6 +172,19 @@ impl Team {
         room: *mut [u8],
         source: usize,
     ) {
+        // SAFETY: the caller's promise.
+        unsafe { self.carry_out(to, bytes, from, room, source) }
+    }
+
+    #[inline(always)]
+    unsafe fn carry_out(
+        &self,
+        to: wire::Rank,
+        bytes: *const [u8],
+        from: wire::Rank,
+        room: *mut [u8],
+        source: usize,
+    ) {
         let send = self.descriptor(Operation::Send, to, bytes);
         let receive = self.descriptor(Operation::Receive, from, room);
         // SAFETY: the caller's promise.
@@ -187,11 +200,8 @@ impl Team {
     #[inline(always)]
     pub(super) unsafe fn swap(&self, peer: usize, bytes: *const [u8], room: *mut [u8]) {
         let in_world = self.naming.in_world(peer as u32);
-        let send = self.descriptor(Operation::Send, in_world, bytes);
-        let receive = self.descriptor(Operation::Receive, in_world, room);
         // SAFETY: the caller's promise.
-        let ending = unsafe { blocking::exchange(self.call, Some(send), Some(receive)) };
-        self.check(peer, room.len(), ending);
+        unsafe { self.carry_out(in_world, bytes, in_world, room, peer) }
     }
 
     /// As [`Self::exchange`], where either half may be missing.
