@@ -11,7 +11,7 @@ demo:
 test: export RANKWIRE_CACHE ?= $(CURDIR)/target/cache
 test:
 	./setup
-	$(CARGO) test --workspace --locked
+	$(CARGO) test --workspace --locked --features mpi
 
 # The proofs of docs/proofs.md, of which `make test` runs only the quickest.
 prove:
@@ -29,10 +29,10 @@ netlist:
 	$(CARGO) test --locked --test system board::netlist:: -- --ignored
 
 lint:
-	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
 	./setup
-	$(CARGO) test --locked --test system lint:: -- --ignored
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --locked --features mpi -- -D warnings
+	$(CARGO) test --workspace --locked --features mpi --test system lint:: -- --ignored
 
 # Puts `rankwire` in Cargo's bin folder.
 install:

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use askama::Template;
-use rankwire_hdl::network::{Grid, LOCAL};
+use rankwire_hdl::network::Routing;
 
 use crate::Plan;
 use crate::plan::Kind;
+use crate::plan::network::Network;
 use crate::run::Report;
 
 /// The distance between neighbouring routers, and from the picture's edges to the outermost.
@@ -23,7 +24,6 @@ type Point = [f64; 2];
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Node {
     Tile(usize),
-    /// By its place. A crossbar's is 0.
     Router(usize),
 }
 
@@ -35,6 +35,8 @@ struct Picture {
     legend: String,
     strokes: Vec<Stroke>,
     routers: Vec<Point>,
+    /// Each device's name, at its first router.
+    devices: Vec<(Point, String)>,
     tiles: Vec<(Point, usize, Kind)>,
 }
 
@@ -43,16 +45,38 @@ struct Stroke {
     ends: [Point; 2],
     colour: String,
     title: String,
+    /// It joins two devices.
+    is_cable: bool,
 }
 
-struct Layout {
+struct Layout<'a> {
     /// The columns and rows, unless the ranks stand in a circle.
     rows: Option<[usize; 2]>,
-    grid: Option<Grid>,
+    network: &'a Network,
     ranks: usize,
+    /// Each rank's place in the circle, where those of one router stand together.
+    seats: Vec<usize>,
 }
 
-impl Layout {
+impl<'a> Layout<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let (network, ranks) = (plan.network(), plan.world().len());
+        let mut order: Vec<_> = (0..ranks).collect();
+        order.sort_by_key(|&rank| network.routing().home(rank));
+        let mut seats = vec![0; ranks];
+        (order.into_iter().enumerate()).for_each(|(seat, rank)| seats[rank] = seat);
+        Self {
+            rows: plan.columns_and_rows(),
+            network,
+            ranks,
+            seats,
+        }
+    }
+
+    fn routing(&self) -> &dyn Routing {
+        self.network.routing()
+    }
+
     fn radius(&self) -> f64 {
         PITCH * (self.ranks as f64 / TAU / 2.0).max(0.8)
     }
@@ -77,13 +101,18 @@ impl Layout {
                 [place % columns, place / columns].map(|index| PITCH * (index + 1) as f64 + apart)
             }
             None => {
-                let is_hub = self.grid.is_none() && apart == 0.0;
-                let reach = if is_hub {
-                    0.0
-                } else {
-                    self.radius() + 1.5 * apart
+                let (seat, reach) = match node {
+                    Node::Tile(rank) => (self.seats[rank] as f64, self.radius() + 1.5 * apart),
+                    _ if self.network.grid().is_some() => (place as f64, self.radius()),
+                    _ if self.routing().routers() == 1 => (0.0, 0.0),
+                    _ => {
+                        let own = (0..self.ranks).filter(|&rank| self.router_of(rank) == node);
+                        let seats: Vec<_> = own.map(|rank| self.seats[rank]).collect();
+                        let middle = (seats[0] + seats[seats.len() - 1]) as f64 / 2.0;
+                        (middle, 0.6 * self.radius())
+                    }
                 };
-                let (sine, cosine) = (TAU * place as f64 / self.ranks as f64).sin_cos();
+                let (sine, cosine) = (TAU * seat / self.ranks as f64).sin_cos();
                 [sine, -cosine].map(|share| self.radius() + PITCH + reach * share)
             }
         };
@@ -91,19 +120,17 @@ impl Layout {
     }
 
     fn router_of(&self, rank: usize) -> Node {
-        Node::Router(self.grid.map_or(0, |_| rank))
+        Node::Router(self.routing().home(rank).0)
     }
 
     /// Each direction of every link, with no words.
     fn links(&self) -> BTreeMap<[Node; 2], u64> {
         let local = (0..self.ranks).map(|rank| [Node::Tile(rank), self.router_of(rank)]);
-        let between = self.grid.into_iter().flat_map(|grid| {
-            let outputs = (0..grid.places())
-                .flat_map(move |at| (0..grid.ports()).map(move |port| (at, port)));
-            outputs.filter_map(move |(at, port)| {
-                Some([at, grid.neighbour(at, port)?].map(Node::Router))
-            })
-        });
+        let routing = self.routing();
+        let routers = 0..routing.routers();
+        let outputs = routers.flat_map(|at| (0..routing.ports(at)).map(move |port| (at, port)));
+        let between = outputs
+            .filter_map(|(at, port)| Some([at, routing.onward(at, port)?.0].map(Node::Router)));
         let both = local
             .chain(between)
             .flat_map(|[from, to]| [[from, to], [to, from]]);
@@ -112,11 +139,9 @@ impl Layout {
 
     /// All that a packet passes, its two tiles included.
     fn way(&self, from: usize, to: usize) -> Vec<Node> {
-        let next = |&at: &usize| {
-            let port = self.grid.map_or(LOCAL, |grid| grid.output(at, to));
-            self.grid?.neighbour(at, port)
-        };
-        let routers = std::iter::successors(Some(from), next).map(|at| self.router_of(at));
+        let routing = self.routing();
+        let next = |&at: &usize| Some(routing.onward(at, routing.output(at, to))?.0);
+        let routers = std::iter::successors(Some(routing.home(from).0), next).map(Node::Router);
         [Node::Tile(from)]
             .into_iter()
             .chain(routers)
@@ -148,21 +173,20 @@ impl Layout {
     }
 }
 
-fn name(node: Node) -> String {
+fn name(node: Node, network: &Network) -> String {
     match node {
         Node::Tile(rank) => format!("rank {rank}"),
-        Node::Router(place) => format!("router {place}"),
+        Node::Router(place) => match network.devices.get(network.placement[place]) {
+            Some(device) => format!("router {place} on {device}"),
+            None => format!("router {place}"),
+        },
     }
 }
 
 /// The system's tiles, routers and links. With the `report` of a run, each direction of a link is
 /// coloured by the payload that went that way.
 pub fn picture(plan: &Plan, report: Option<&Report>) -> String {
-    let layout = Layout {
-        rows: plan.columns_and_rows(),
-        grid: plan.grid(),
-        ranks: plan.ranks().len(),
-    };
+    let (layout, network) = (Layout::new(plan), plan.network());
     let mut links = layout.links();
     for (from, to, amount) in report.iter().flat_map(|report| report.traffic.flows()) {
         for &link in layout
@@ -184,26 +208,36 @@ pub fn picture(plan: &Plan, report: Option<&Report>) -> String {
             ),
         };
         let load = report.map_or(String::new(), |_| format!(": {words} words"));
-        let title = format!("{} to {}{load}", name(link[0]), name(link[1]));
+        let [from, to] = link.map(|node| name(node, network));
+        let title = format!("{from} to {to}{load}");
+        let is_cable = matches!(link, [Node::Router(one), Node::Router(other)]
+            if network.placement[one] != network.placement[other]);
         strokes.extend(layout.lines(link).into_iter().map(|ends| Stroke {
             ends,
             colour: colour.clone(),
             title: title.clone(),
+            is_cable,
         }));
     }
     let legend = |report: &Report| {
         let rate = most as f64 / report.cycles.0.max(1) as f64;
         format!("Payload: grey for none, then yellow to blue for {most} words, {rate:.3} a cycle.")
     };
-    let tiles = plan.ranks().enumerate();
+    let tiles = plan.world().enumerate();
+    let devices = network.devices.iter().enumerate().map(|(device, name)| {
+        let first = network.placement.iter().position(|&it| it == device);
+        let first = Node::Router(first.expect("a device has a router"));
+        (layout.point(first), name.clone())
+    });
     let picture = Picture {
         size: layout.size(),
         heading: format!("{}: {}", plan.name(), plan.outline()),
         legend: report.map_or("Processors are blue, and engines orange.".into(), legend),
         strokes,
-        routers: (0..layout.grid.map_or(1, Grid::places))
+        routers: (0..layout.routing().routers())
             .map(|at| layout.point(Node::Router(at)))
             .collect(),
+        devices: devices.collect(),
         tiles: tiles
             .map(|(rank, (_, tile))| (layout.point(Node::Tile(rank)), rank, tile.kind()))
             .collect(),

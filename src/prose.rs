@@ -2,8 +2,12 @@
 
 use std::fmt::Display;
 
+use rankwire_protocol::Rank;
+
 /// No more of a user's text is quoted, or compared with the known spellings.
 const QUOTED_CHARACTERS: usize = 80;
+/// How many runs of neighbouring ranks are named.
+const RUNS: usize = 6;
 
 /// `1 rank`, `2 ranks`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -17,6 +21,20 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction:
         Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => items.concat(),
     }
+}
+
+/// `rank 3`, `ranks 0 to 5 and 9`. They are in rising order.
+pub(crate) fn ranks_named(ranks: &[Rank]) -> String {
+    let mut runs = ranks.chunk_by(|a, b| a.get() + 1 == b.get());
+    let named = runs.by_ref().take(RUNS).flat_map(|run| match run {
+        [first, _, .., last] => vec![format!("{first} to {last}")],
+        short => short.iter().map(Rank::to_string).collect(),
+    });
+    let mut named: Vec<_> = named.collect();
+    let more = runs.flatten().count();
+    named.extend((more > 0).then(|| format!("{more} more")));
+    let noun = if ranks.len() == 1 { "rank" } else { "ranks" };
+    format!("{noun} {}", listed(named, "and"))
 }
 
 /// A user's text in backquotes, cut short if it is long, and with what is invisible spelled out.

@@ -21,6 +21,13 @@ module {{ name }} {% if preloaded -%}
     // The cycles that the simulator has let pass without an edge.
     input  wire [63:0] skipped,
 {%- endif %}
+{%- for (about, ports) in network.ports %}
+
+    // {{ about }}
+{%- for port in ports %}
+    {{ port }},
+{%- endfor %}
+{%- endfor %}
 {%- for tile in tiles %}
 {%- let last_tile = loop.last %}
 
@@ -31,11 +38,11 @@ module {{ name }} {% if preloaded -%}
 {%- endfor %}
 );
 
-localparam [10:0] RANKS = 11'd{{ tiles.len() }};
+localparam [10:0] RANKS = 11'd{{ ranks }};
 
 assign at_rest = &{
 {%- for tile in tiles %}
-    rank{{ loop.index0 }}_at_rest,
+    rank{{ tile.rank }}_at_rest,
 {%- endfor %}
     network_at_rest
 };
@@ -63,9 +70,9 @@ assign network_at_rest = &{
 {%- endfor %}
 };
 {%- endif %}
-{%- for router in network.routers %}
+{%- for (instance, _) in network.instances %}
 
-{{ router }}
+{{ instance }}
 {%- endfor %}
 {%- if !network.unused.is_empty() %}
 

@@ -5,6 +5,7 @@
 
 pub mod axi;
 pub mod board;
+pub mod bridge;
 pub mod cells;
 pub mod cpu;
 pub mod dma;

@@ -267,6 +267,10 @@ macro_rules! code_tables {
                 Damaged = 4,
                 /// It is for another system, or makes no sense now.
                 Refused = 5,
+                /// The link whose number on this device is the value gets no answer.
+                LinkDead = 6,
+                /// It has had one since.
+                LinkAlive = 7,
                 /// Every processor has exited with status 0.
                 Finished = 8,
                 /// The rank has exited with the value as its status.
@@ -279,6 +283,17 @@ macro_rules! code_tables {
                 Malformed = 12,
                 /// No rank can go on.
                 Deadlock = 13,
+            }
+            /// What the sender of a frame knows of the link's other end.
+            Phase: 2 {
+                /// It has heard nothing since its reset.
+                Alone = 0,
+                /// It has heard that the other end has been reset too.
+                Greeted = 1,
+                /// Each has heard the other.
+                Joined = 2,
+                /// The same, and it wants an answer.
+                Asking = 3,
             }
         }
     };

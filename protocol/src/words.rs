@@ -262,6 +262,23 @@ macro_rules! word_layouts {
                 /// Receives.
                 RECEIVES: 8, 8;
             }
+            /// The first word of a frame on a link between devices.
+            frame {
+                /// The number of the frame's packet, if it has one.
+                SEQUENCE: 0, 6;
+                /// That of the packet which the frame's sender expects next.
+                EXPECTED: 6, 6;
+                /// The words of channel 0 that it has passed on, in 32s.
+                REQUEST_CREDIT: 12, 8;
+                /// Those of channel 1.
+                REPLY_CREDIT: 20, 8;
+                /// The packet's channel.
+                CHANNEL: 28, 1;
+                /// A `Phase`.
+                PHASE: 29, 2;
+                /// The frame is of a later format, and is ignored.
+                LATER: 31, 1;
+            }
             /// What the host asks of a board's loader.
             load_command {
                 /// The lowest rank that a `Write` reaches.

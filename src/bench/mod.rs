@@ -4,6 +4,7 @@
 
 mod figure;
 mod latency;
+mod link;
 mod mpi;
 mod network;
 mod plot;
@@ -89,6 +90,7 @@ impl Group {
             Self::Scale => &[
                 scale::all_reduce,
                 network::mesh,
+                link::measure,
                 network::loads,
                 scale::speedups,
                 scale::cold_builds,

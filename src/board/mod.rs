@@ -58,6 +58,8 @@ pub struct Board {
     pub(crate) lit: Level,
     /// What it gives to engines' ports, by their names.
     pub(crate) ports: BTreeMap<String, Assignment>,
+    /// For a device's links, in their order.
+    pub(crate) connectors: Vec<Connector>,
     /// Its file, for errors that only a system brings out.
     pub(crate) file: PathBuf,
     pub(crate) text: String,
@@ -124,6 +126,14 @@ impl Uart {
     pub(crate) const TOLERANCE: f64 = 2.0;
 }
 
+/// The pins of a link to another device. Each way has its clock, `tvalid`, `tlast`, and then `tdata`
+/// from bit 0 on.
+#[derive(Clone, Debug)]
+pub(crate) struct Connector {
+    pub(crate) tx: Vec<Pin>,
+    pub(crate) rx: Vec<Pin>,
+}
+
 /// What a board gives to one port of an engine.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Assignment {
@@ -147,7 +157,7 @@ pub struct Pinout {
     pub(crate) pads: Vec<Pad>,
     /// The PLL's in the order of its outputs, the system's first, and then those from pins.
     pub(crate) clocks: Vec<Clock>,
-    /// The engines' ports that leave the system, their clocks among them, each with the pad or the
+    /// The engines' and links' ports that leave the system, their clocks among them, each with the pad or the
     /// clock that it meets. `None` leaves it open.
     pub(crate) extras: Vec<(PortInfo, Option<String>)>,
 }

@@ -7,7 +7,7 @@ use rankwire::kernel::Kernels;
 use rankwire::run::{Cache, Step};
 use rankwire::{Plan, synth};
 
-use super::{Failure, Status, output};
+use super::{Failure, Status, devices, output};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -16,6 +16,8 @@ pub(super) struct Arguments {
     /// Also check its RAM, pins and clocks against a board, given as for `synth`
     #[arg(long, value_name = "NAME")]
     board: Option<PathBuf>,
+    #[command(flatten)]
+    devices: devices::Choice,
     /// Draw its tiles, routers and links
     #[arg(long, value_name = "F.svg")]
     svg: Option<PathBuf>,
@@ -24,16 +26,25 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let plan = Plan::load(arguments.system)?;
     let board = arguments.board.map(Board::find).transpose()?;
-    let ram = board.as_ref().map(|board| synth::check_ram(&plan, board));
-    let ram = ram.transpose().map_err(synth::Error::from)?;
+    let mut placed = Vec::new();
+    for (device, board) in arguments
+        .devices
+        .of(&plan)?
+        .into_iter()
+        .zip(board.iter().cycle())
+    {
+        let ram = synth::check_ram(&device, board).map_err(synth::Error::from)?;
+        placed.push((device, board, ram));
+    }
     let mut kernels = Kernels::default();
     if plan.own_engines().next().is_some() {
         let progress = output::Progress::new();
         kernels = Kernels::load(&plan, &Cache::open()?, || progress.step(Step::Kernel))?;
     }
     let mut summary = format!("{plan}{kernels}");
-    if let Some((board, ram)) = board.zip(ram) {
-        let pinout = Pinout::new(&plan, &kernels, &board)?;
+    for (device, board, ram) in placed {
+        let pinout = Pinout::new(&device, &kernels, board)?;
+        summary.extend(device.device().map(|name| format!("{name} ")));
         let available = board.part().capacity.block_rams;
         summary +=
             &format!("{pinout}  `memory` and `store` take {ram} of {available} block RAMs\n");

@@ -2,8 +2,12 @@
 
 use rankwire::run::{self, Cache};
 
+use super::job::Job;
 use super::{Failure, Status, simulate};
 
-pub(super) fn run(arguments: simulate::Arguments) -> Result<Status, Failure> {
-    simulate::run(run::demo(&Cache::open()?)?, Vec::new(), arguments)
+pub(super) fn run(
+    arguments: simulate::Arguments,
+    job: Option<&mut Job>,
+) -> Result<Status, Failure> {
+    simulate::run(run::demo(&Cache::open()?)?, Vec::new(), arguments, job)
 }

@@ -122,6 +122,8 @@ impl From<run::Error> for Failure {
             Model(verilated::Error::WaveExtension(_))
             | run::Error::NoFolder { .. }
             | run::Error::NoProbes(_)
+            | run::Error::NoLink(_)
+            | run::Error::FlatSpread
             | Unwritable { .. }
             | run::Error::WaveLimits(_) => Self::new(Status::BadInput, error),
             _ => Self::new(Status::Failed, error),
@@ -144,8 +146,12 @@ impl From<synth::Error> for Failure {
 
 impl From<load::Error> for Failure {
     fn from(error: load::Error) -> Self {
-        use load::Error::{Open, OtherSystem};
-        match error {
+        use load::Error::{Device, Open, OtherSystem};
+        let cause = match &error {
+            Device { cause, .. } => cause,
+            alone => alone,
+        };
+        match cause {
             Open { .. } | OtherSystem => Self::explained(Status::BadInput, error),
             _ => Self::explained(Status::Failed, error),
         }

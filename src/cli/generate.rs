@@ -7,7 +7,7 @@ use rankwire::generate::{self, Difference, Output};
 use rankwire::plan::{BlockPlan, Plan};
 use rankwire_sim::cache::Cache;
 
-use super::{Failure, Status, output};
+use super::{Failure, Status, devices, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,13 +21,15 @@ pub(super) struct Arguments {
     /// The system description, such as system.toml
     #[arg(group = "source")]
     system: Option<PathBuf>,
-    /// The folder for rtl/, images/ and files.f; other files in it are left alone
+    /// The folder for rtl/, images/ and files.f, or for a folder for each device; other files in it are left alone
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    devices: devices::Choice,
     /// Write nothing, and end with status 1 unless DIR is current
     #[arg(long)]
     check: bool,
-    #[arg(long, value_name = "NAME", group = "source", help = block_help())]
+    #[arg(long, value_name = "NAME", group = "source", conflicts_with = "device", help = block_help())]
     block: Option<String>,
     /// Set one of the block's parameters
     #[arg(long, value_name = "KEY=VALUE", conflicts_with = "system")]
@@ -43,40 +45,58 @@ fn block_help() -> String {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
-    let (files, sheet) = match &arguments.system {
-        Some(system) => (system_files(system)?, String::new()),
+    let (outputs, sheet) = match &arguments.system {
+        Some(system) => (system_files(system, &arguments)?, String::new()),
         None => {
             let name = arguments.block.unwrap_or_default();
             let plan = BlockPlan::new(&name, &arguments.set, arguments.prefix.as_deref())?;
-            generate::block(&plan)?
+            let (files, sheet) = generate::block(&plan)?;
+            (vec![(arguments.output, files)], sheet)
         }
     };
-    if arguments.check {
-        return check(&files, &arguments.output);
+    let mut is_current = true;
+    for (folder, files) in &outputs {
+        match arguments.check {
+            true => is_current &= check(files, folder)?,
+            false => write(files, folder)?,
+        }
     }
-    write(&files, &arguments.output)?;
-    output::result(sheet)?;
-    Ok(Status::Success)
+    if !arguments.check {
+        output::result(sheet)?;
+    }
+    Ok(if is_current {
+        Status::Success
+    } else {
+        Status::Failed
+    })
 }
 
-fn system_files(system: &Path) -> Result<Output, Failure> {
+/// Each device's folder and files.
+fn system_files(system: &Path, arguments: &Arguments) -> Result<Vec<(PathBuf, Output)>, Failure> {
     let (plan, progress) = (Plan::load(system)?, output::Progress::new());
-    Ok(generate::system(&plan, &Cache::open()?, |step| {
-        progress.step(step)
-    })?)
+    let files = |device: Plan| {
+        let files = generate::system(&device, &Cache::open()?, |step| progress.step(step))?;
+        Ok((devices::folder(&arguments.output, &device), files))
+    };
+    arguments
+        .devices
+        .of(&plan)?
+        .into_iter()
+        .map(files)
+        .collect()
 }
 
-fn check(files: &Output, folder: &Path) -> Result<Status, Failure> {
+fn check(files: &Output, folder: &Path) -> Result<bool, Failure> {
     let differences = files.compare(folder)?;
     for (path, how) in &differences {
         output::result(format!("{path} {how}\n"))?;
     }
-    let (verdict, status) = match differences.is_empty() {
-        true => ("current", Status::Success),
-        false => ("not current", Status::Failed),
+    let verdict = match differences.is_empty() {
+        true => "current",
+        false => "not current",
     };
     output::result(format!("{} is {verdict}\n", folder.display()))?;
-    Ok(status)
+    Ok(differences.is_empty())
 }
 
 fn write(files: &Output, folder: &Path) -> Result<(), Failure> {

@@ -11,21 +11,22 @@ use rankwire::{Plan, Rank};
 use rankwire_protocol::boot::NOMINAL_HERTZ;
 
 use super::output::{self, Progress};
-use super::{Failure, Status};
+use super::{Failure, Status, devices};
 
 const EXAMPLES: &str = "\
 Examples:
   rankwire load system.toml --port /dev/ttyUSB0
-  rankwire load system.toml --port /dev/ttyUSB0 --board my-board.toml -- 100";
+  rankwire load system.toml --port /dev/ttyUSB0 --board my-board.toml -- 100
+  rankwire load system.toml --port left=/dev/ttyUSB0 --port right=/dev/ttyUSB1";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// The description of the system that the board holds
     system: PathBuf,
-    /// The board's serial port
-    #[arg(long, value_name = "PATH")]
-    port: String,
+    /// The board's serial port; with several devices, DEVICE=PATH for each
+    #[arg(long, value_name = "PATH", required = true)]
+    port: Vec<String>,
     /// The board, given as for `synth`, which has the speeds of the port and the clock
     #[arg(long, value_name = "NAME")]
     board: Option<PathBuf>,
@@ -38,24 +39,30 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
-    let plan = Plan::load(&arguments.system)?;
+    let plans = Plan::load(&arguments.system)?.devices();
     let board = arguments.board.map(Board::find).transpose()?;
     let hertz = board.as_ref().map_or(NOMINAL_HERTZ, Board::hertz);
     let baud = board.map(|board| board.baud().ok_or_else(|| no_uart(&board)));
     let baud = arguments.baud.or(baud.transpose()?).unwrap_or(DEFAULT_BAUD);
-    let connection = Connection::open(&arguments.port, baud)?;
+    let ports = ports(&plans, &arguments.port)?.into_iter();
+    let connections = ports.map(|port| Connection::open(port, baud));
+    let connections = connections.collect::<Result<Vec<_>, _>>()?;
 
     let (cache, progress) = (Cache::open()?, Progress::new());
-    let programs = Programs::build(
-        &plan,
-        &arguments.arguments,
-        Site::Loader(hertz),
-        &cache,
-        |step| {
-            progress.step(rankwire::run::Step::Firmware(step));
-        },
-    )?;
-    let running = connection.load(&plan, &programs, |done, all| {
+    let build = |plan| {
+        let step = |step| progress.step(rankwire::run::Step::Firmware(step));
+        Programs::build(
+            plan,
+            &arguments.arguments,
+            Site::Loader(hertz),
+            &cache,
+            step,
+        )
+    };
+    let programs = plans.iter().map(build).collect::<Result<Vec<_>, _>>()?;
+    let boards = connections.into_iter().zip(&plans).zip(&programs);
+    let boards = boards.map(|((connection, plan), programs)| (connection, plan, programs));
+    let running = Connection::load_all(boards.collect(), |done, all| {
         progress.count(format!("loading {all} KiB"), done, all);
     })?;
     drop(progress);
@@ -67,13 +74,34 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         ending => ending?,
     };
     output::note(&ending);
-    if ending != Ending::Finished {
+    if matches!(ending, Ending::Failed(..) | Ending::Deadlock) {
         output::note("hint: `rankwire run` on the same system shows where each rank was");
     }
     Ok(match ending {
         Ending::Finished => Status::Success,
         Ending::Deadlock => Status::Deadlock,
         _ => Status::Failed,
+    })
+}
+
+/// Each device's, in order.
+fn ports<'a>(plans: &[Plan], given: &'a [String]) -> Result<Vec<&'a str>, Failure> {
+    if let ([_], [port]) = (plans, given) {
+        return Ok(vec![port]);
+    }
+    let mut ports = vec![None; plans.len()];
+    for (name, path) in given.iter().filter_map(|port| port.split_once('=')) {
+        ports[devices::find(plans, name)?] = Some(path);
+    }
+    let ports: Option<_> = ports.into_iter().collect();
+    ports.filter(|_| given.len() == plans.len()).ok_or_else(|| {
+        let option = |plan: &Plan| match plan.device() {
+            Some(name) => format!(" --port {name}=PATH"),
+            None => " --port PATH".into(),
+        };
+        let options: String = plans.iter().map(option).collect();
+        let cause = format!("each device needs one port:{options}");
+        Failure::new(Status::BadInput, io::Error::other(cause))
     })
 }
 

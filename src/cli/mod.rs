@@ -5,16 +5,20 @@ mod cc;
 mod check;
 mod conform;
 mod demo;
+mod devices;
 mod doctor;
 mod failure;
 mod generate;
 mod interruption;
+mod job;
 mod load;
 mod new;
 mod output;
 mod run;
 mod simulate;
 mod synth;
+#[cfg(feature = "mpi")]
+mod world;
 
 use std::process::ExitCode;
 
@@ -72,11 +76,11 @@ enum Command {
 
 pub(crate) fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Demo(arguments) => demo::run(arguments),
+        Command::Demo(arguments) => job::run(|job| demo::run(arguments, job)),
         Command::New(arguments) => new::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
-        Command::Run(arguments) => run::run(arguments),
+        Command::Run(arguments) => job::run(|job| run::run(arguments, job)),
         Command::Cc(arguments) => cc::run(arguments),
         Command::Synth(arguments) => synth::run(arguments),
         Command::Load(arguments) => load::run(arguments),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rankwire::firmware::Program;
 use rankwire::{Plan, Size};
 
+use super::job::Job;
 use super::{Failure, Status, simulate};
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub(super) struct Arguments {
     arguments: Vec<String>,
 }
 
-pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
+pub(super) fn run(arguments: Arguments, job: Option<&mut Job>) -> Result<Status, Failure> {
     let Arguments {
         path,
         memory,
@@ -52,5 +53,5 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         }
         None => Plan::load(path)?,
     };
-    simulate::run(plan, arguments.arguments, arguments.common)
+    simulate::run(plan, arguments.arguments, arguments.common, job)
 }

@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 
 use rankwire::Plan;
 use rankwire::run::{
-    self, Cache, Console, Cycles, Input, Observer, Options, Outcome, Stream, System, Warning, Waves,
+    self, Cache, Console, Cycles, Input, Noise, Observer, Options, Outcome, Stream, System,
+    Warning, Waves,
 };
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim;
 
 use super::interruption::Interruption;
+use super::job::Job;
 use super::output::{self, Progress};
 use super::{Failure, Status};
 
@@ -43,6 +45,12 @@ pub(super) struct Arguments {
     /// Stall links and kernel ports at random, the same way for each SEED
     #[arg(long, value_name = "SEED")]
     jitter: Option<u64>,
+    /// Damage or lose this share of the beats between devices, such as 0.001
+    #[arg(long, value_name = "SHARE", value_parser = noise)]
+    noise: Option<Noise>,
+    /// Have a link between devices carry nothing, from the start or from a cycle on
+    #[arg(long, value_name = "LINK[@CYCLE]", value_parser = cut)]
+    cut: Vec<(String, Cycles)>,
     /// Make every send synchronous, as `buffers = 0` does
     #[arg(long)]
     strict: bool,
@@ -70,12 +78,22 @@ pub(super) fn run(
     plan: Plan,
     arguments: Vec<String>,
     common: Arguments,
+    job: Option<&mut Job>,
 ) -> Result<Status, Failure> {
+    let plan = if common.strict { plan.strict() } else { plan };
+    let (mut options, cache) = (Options::default(), Cache::open()?);
+    options.arguments = arguments;
+    if let Some(job) = job.as_ref().filter(|job| !job.leads()) {
+        let system = System::build_spread(job.processes.clone(), plan, options, &cache, |_| {})?;
+        // It is for the first process to end the run.
+        let _interruption = Interruption::catch()?;
+        system.serve();
+        return Ok(Status::Success);
+    }
+
     let report_file = common.report.as_deref();
     let svg_file = common.svg.as_deref();
     (report_file.into_iter().chain(svg_file)).try_for_each(run::check_writable)?;
-    let mut options = Options::default();
-    options.arguments = arguments;
     options.input = Input::Inherited;
     options.files = common.files;
     options.max_cycles = common.max_cycles.map(Cycles);
@@ -90,13 +108,19 @@ pub(super) fn run(
     options.flat = common.flat;
     options.check = common.check;
     options.jitter = common.jitter;
-    let plan = if common.strict { plan.strict() } else { plan };
+    options.noise = common.noise.unwrap_or_default();
+    options.cuts = common.cut;
     let system = {
         let progress = Progress::new();
-        System::build(plan, options, &Cache::open()?, |step| progress.step(step))?
+        let step = |step| progress.step(step);
+        match &job {
+            Some(job) => System::build_spread(job.processes.clone(), plan, options, &cache, step)?,
+            None => System::build(plan, options, &cache, step)?,
+        }
     };
 
     let interruption = Interruption::catch()?;
+    job.into_iter().for_each(Job::begin);
     let mut terminal = Terminal::new(report_file.or(svg_file).is_some(), &interruption);
     let result = system.run(&mut terminal);
     let elapsed = terminal.started.elapsed();
@@ -123,7 +147,7 @@ pub(super) fn run(
     }
     Ok(match report.outcome {
         Outcome::Finished => Status::Success,
-        Outcome::Failed(_) => Status::Failed,
+        Outcome::Failed(_) | Outcome::DeadLink => Status::Failed,
         Outcome::Deadlock => Status::Deadlock,
         Outcome::CycleLimit => Status::CycleLimit,
         Outcome::Interrupted => interruption.resume(),
@@ -133,6 +157,20 @@ pub(super) fn run(
 fn rank(text: &str) -> Result<Rank, &'static str> {
     let rank = text.trim().parse().ok().and_then(Rank::new);
     rank.ok_or("give ranks' numbers, with commas between them")
+}
+
+fn noise(text: &str) -> Result<Noise, &'static str> {
+    let noise = text.trim().parse().ok().and_then(Noise::new);
+    noise.ok_or("give a number from 0 to 1")
+}
+
+fn cut(text: &str) -> Result<(String, Cycles), &'static str> {
+    let (link, time) = text.split_once('@').unwrap_or((text, "0"));
+    let time = time
+        .trim()
+        .parse()
+        .or(Err("give a cycle's number after the @"))?;
+    Ok((link.trim().into(), Cycles(time)))
 }
 
 fn speed(cycles: Cycles, elapsed: Duration) -> String {

@@ -1,6 +1,6 @@
 //! `rankwire synth`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use miette::MietteDiagnostic;
 use rankwire::Plan;
@@ -9,7 +9,7 @@ use rankwire::run::Cache;
 use rankwire::synth::{DEFAULT_SEED, Design, Outcome, Report};
 
 use super::output::{self, Progress};
-use super::{Failure, Status};
+use super::{Failure, Status, devices};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +26,8 @@ pub(super) struct Arguments {
     /// The folder for the Verilog, the constraints, the report and NAME.bit
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    devices: devices::Choice,
     /// The speed of the system's clock [default: the board's system_mhz]
     #[arg(long, value_name = "F")]
     mhz: Option<f64>,
@@ -49,9 +51,30 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     if let Some(mhz) = arguments.mhz {
         board = board.at_mhz(mhz);
     }
-    let (cache, folder, progress) = (Cache::open()?, &arguments.output, Progress::new());
-    let design = Design::new(plan, &board, &cache, |step| progress.step(step))?;
-    let report = design.build(folder, arguments.seed, &cache, |step| progress.step(step))?;
+    // Every device is checked before the first spends minutes.
+    let (cache, progress, mut designs) = (Cache::open()?, Progress::new(), Vec::new());
+    for device in arguments.devices.of(&plan)? {
+        let folder = devices::folder(&arguments.output, &device);
+        designs.push((
+            Design::new(device, &board, &cache, |step| progress.step(step))?,
+            folder,
+        ));
+    }
+    drop(progress);
+    for (design, folder) in &designs {
+        build(design, folder, &arguments, &cache)?;
+    }
+    Ok(Status::Success)
+}
+
+fn build(
+    design: &Design,
+    folder: &Path,
+    arguments: &Arguments,
+    cache: &Cache,
+) -> Result<(), Failure> {
+    let progress = Progress::new();
+    let report = design.build(folder, arguments.seed, cache, |step| progress.step(step))?;
     drop(progress);
     match arguments.json {
         true => output::result(report.json()),
@@ -70,7 +93,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
             design.vivado_command(folder)
         )),
     }
-    Ok(Status::Success)
+    Ok(())
 }
 
 fn missed(report: &Report) -> Failure {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::pins::{self, LEVELS, level_name, pin, standard};
 use super::table::{Table, Value, choose};
 use super::text::{self, Subject};
-use super::{Error, Fault, version};
+use super::{Error, Fault, connectors, version};
 use crate::board::{BUILT_IN, Board, LEDS, Level, Part, Pin, Uart};
 use crate::prose::{quoted, suggestion};
 
@@ -29,6 +29,7 @@ const TOP_KEYS: &[&str] = &[
     "uart",
     "leds",
     "pins",
+    "connectors",
 ];
 const SECTIONS: [(&str, &[&str]); 4] = [
     ("clock", &["pin", "mhz", "system_mhz"]),
@@ -128,6 +129,8 @@ fn board(text: &str, file: &Path) -> Result<Board, Error> {
         leds: [led(0)?, led(1)?, led(2)?],
         lit: (leds.get("active", level)?).unwrap_or(base.map_or(Level::High, |base| base.lit)),
         ports: top.get("pins", pins::assignments)?.unwrap_or_default(),
+        connectors: (top.get("connectors", connectors::read)?)
+            .unwrap_or_else(|| base.map(|base| base.connectors.clone()).unwrap_or_default()),
         file: file.to_owned(),
         text: text.to_owned(),
     };
@@ -210,7 +213,9 @@ fn base(value: Value) -> Result<Board, Error> {
     let uart = base.uart.iter_mut().flat_map(|u| [&mut u.tx, &mut u.rx]);
     let reset = base.reset.iter_mut().map(|(pin, _)| pin);
     let others = base.leds.iter_mut().flatten().chain([&mut base.oscillator]);
-    for pin in uart.chain(reset).chain(others) {
+    let connectors = base.connectors.iter_mut();
+    let connectors = connectors.flat_map(|it| it.tx.iter_mut().chain(&mut it.rx));
+    for pin in uart.chain(reset).chain(others).chain(connectors) {
         pin.span = None;
     }
     Ok(base)

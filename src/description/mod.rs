@@ -3,6 +3,8 @@
 
 mod block;
 mod board;
+mod connectors;
+mod devices;
 mod engine;
 mod error;
 mod kernel;
@@ -19,18 +21,19 @@ mod wiring;
 
 use std::path::Path;
 
+use devices::Devices;
 pub use error::{Error, Fault};
 pub(crate) use names::system as system_name;
 use network::Network;
 use table::{Table, Value};
 
-use crate::plan::{Kind, MpeConfig, Processor, Tile, Topology};
+use crate::plan::{self, Kind, MpeConfig, Processor, Tile, Topology};
 use crate::{Plan, Size};
 
 /// The newest version of the format.
 const VERSION: i128 = 1;
 
-const TOP_KEYS: &[&str] = &["version", "name", "network", "ranks"];
+const TOP_KEYS: &[&str] = &["version", "name", "network", "ranks", "links"];
 
 impl Plan {
     /// Reads and checks a description. It builds nothing.
@@ -70,8 +73,8 @@ impl Plan {
             rma: None,
             mpe,
         });
-        let (grid, tiles) = (topology.grid(count), vec![tile; count]);
-        Ok(Self::new("processors".into(), topology, grid, tiles).open())
+        let network = plan::network::Network::whole(topology, topology.grid(count), count);
+        Ok(Self::new("processors".into(), network, vec![tile; count]).open())
     }
 }
 
@@ -90,10 +93,23 @@ fn system(text: &str, folder: &Path) -> Result<Plan, Error> {
         let advice = "add the lines [[ranks]], kind = \"processor\" and program = \"main.rs\"";
         top.blame(Fault::MissingKey.error("the system has no ranks", advice))
     })?;
-    let tiles = ranks::read(ranks, network.topology, folder)?;
+    let (tiles, devices) = ranks::read(ranks, network.topology, folder)?;
     kernel::check_top(&name, &tiles).map_err(|error| written.blame(error))?;
     let grid = network.grid(tiles.len())?;
-    Ok(Plan::new(name, network.topology, grid, tiles))
+    let mut whole = plan::network::Network::whole(network.topology, grid, tiles.len());
+    check_device_tops(&name, &devices, &tiles)?;
+    devices.spread(&mut whole, top.get("links"), network.cable)?;
+    Ok(Plan::new(name, whole, tiles))
+}
+
+/// Each device's top module has the system's name and then its own.
+fn check_device_tops(name: &str, devices: &Devices, tiles: &[Tile]) -> Result<(), Error> {
+    for (device, written) in &devices.names {
+        let top = names::system(&format!("{name}_{device}"));
+        let checked = top.and_then(|top| kernel::check_top(&top, tiles));
+        checked.map_err(|error| written.blame(error))?;
+    }
+    Ok(())
 }
 
 /// Advice for one who put a key under the wrong heading.
@@ -102,6 +118,8 @@ fn home(key: &str) -> Option<String> {
         "to the top of the file, above every [heading]"
     } else if network::KEYS.contains(&key) {
         "under [network]"
+    } else if key == "between" {
+        "under a [[links]] heading"
     } else if ranks::keys(&Kind::ALL).contains(&key) {
         "under a [[ranks]] heading"
     } else {

@@ -78,13 +78,13 @@ fn system_objection(name: &str) -> Option<String> {
     }
 }
 
-/// Whether `name` is like `rank3`, `rank3_pc`, `to_rank3_reply_tdata` or `router3`.
+/// Whether `name` is like `rank3`, `rank3_pc`, `to_rank3_reply_tdata`, `router3` or `link3_dead`.
 fn belongs_to_a_rank(name: &str) -> bool {
     let number = |rest: &str| {
         rest.split('_')
             .next()
             .is_some_and(|n| n.parse::<u16>().is_ok())
     };
-    let stems = ["rank", "to_rank", "from_rank", "router"];
+    let stems = ["rank", "to_rank", "from_rank", "router", "link"];
     (stems.iter()).any(|stem| name.strip_prefix(stem).is_some_and(number))
 }

@@ -4,11 +4,12 @@ use rankwire_hdl::network::Grid;
 use rankwire_protocol::MAX_RANKS;
 
 use super::table::Value;
-use super::{Error, Fault, home};
+use super::{Error, Fault, devices, home};
 use crate::plan::Topology;
+use crate::plan::network::Cable;
 use crate::prose::counted;
 
-pub(super) const KEYS: &[&str] = &["topology", "size"];
+pub(super) const KEYS: &[&str] = &["topology", "size", "carrier", "latency", "width"];
 const SIZE: &str = "write the columns and the rows, as in size = [4, 4]";
 
 /// What a description says of its network, before its ranks are known.
@@ -16,6 +17,8 @@ const SIZE: &str = "write the columns and the rows, as in size = [4, 4]";
 pub(super) struct Network<'a> {
     pub(super) topology: Topology,
     size: Option<Value<'a>>,
+    /// What a link between devices has, unless it says otherwise.
+    pub(super) cable: Cable,
 }
 
 impl<'a> Network<'a> {
@@ -26,7 +29,12 @@ impl<'a> Network<'a> {
         let topology = topology.transpose()?.unwrap_or_default();
         table.allow("[network]", KEYS, home)?;
         let size = table.get("size");
-        Ok(Self { topology, size })
+        let cable = devices::cable(&table, Cable::default())?;
+        Ok(Self {
+            topology,
+            size,
+            cable,
+        })
     }
 
     /// Where `ranks` ranks stand, unless that is on a crossbar.

@@ -3,7 +3,7 @@
 use rankwire_hdl::board::ControllerConfig;
 
 use super::pins::OPEN;
-use super::{Error, Fault};
+use super::{Error, Fault, connectors};
 use crate::Plan;
 use crate::board::{
     Assignment, Board, Clock, LEDS, Level, Pad, Pin, Pinout, Pll, SYSTEM_CLOCK, Uart,
@@ -13,17 +13,28 @@ use crate::kernel::socket::{Direction, PortInfo};
 use crate::prose::{counted, listed, suggestion};
 
 /// A port of the system that only the board can connect.
-struct Extra {
-    port: PortInfo,
-    /// If it is a kernel's clock, its speed over the system's.
-    ratio: Option<f64>,
+pub(super) struct Extra {
+    pub(super) port: PortInfo,
+    /// If it is a clock, its speed over the system's.
+    pub(super) ratio: Option<f64>,
 }
 
 impl Pinout {
-    /// Checks that `board` has pins for exactly the ports that the engines of `plan` bring out, and
-    /// that its PLL can make the clocks.
+    /// Checks that `board` has pins for exactly the ports that the engines of `plan` bring out, that
+    /// it has connectors for its links, and that its PLL can make the clocks.
     pub fn new(plan: &Plan, kernels: &Kernels, board: &Board) -> Result<Self, Error> {
-        bind(&extras(plan, kernels), board).map_err(|error| error.in_file(&board.file, &board.text))
+        let mut own = board.clone();
+        // One file may serve every device.
+        for (rank, _) in plan.world() {
+            if plan.ranks().all(|(own, _)| own != rank) {
+                (own.ports).retain(|port, _| !port.starts_with(&format!("rank{rank}_")));
+            }
+        }
+        let bound = connectors::plug(plan, &mut own).and_then(|links| {
+            let all = extras(plan, kernels).into_iter().chain(links);
+            bind(&Vec::from_iter(all), &own)
+        });
+        bound.map_err(|error| error.in_file(&board.file, &board.text))
     }
 }
 

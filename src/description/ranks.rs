@@ -5,6 +5,7 @@ use std::path::Path;
 use rankwire_hdl::engine::MAX_KERNEL_PORTS;
 use rankwire_protocol::{MAX_RANKS, Rank};
 
+use super::devices::Devices;
 use super::table::{Table, Value};
 use super::{Error, Fault, engine, kernel, limits, program, wiring};
 use crate::Size;
@@ -28,7 +29,7 @@ pub(super) fn keys(kinds: &[Kind]) -> Vec<&'static str> {
         Kind::Verilog => vec![engine::KEYS, kernel::KEYS, kernel::MODULE_KEYS],
         Kind::RustHdl => vec![engine::KEYS, kernel::KEYS, &["package"]],
     });
-    let keys = ["kind", "count"]
+    let keys = ["kind", "count", "device"]
         .iter()
         .chain(own.flatten())
         .chain(MPE_KEYS);
@@ -42,18 +43,27 @@ struct Group<'a> {
     count: usize,
 }
 
-/// Every rank's tile. Programs are found from `folder`.
-pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Vec<Tile>, Error> {
+/// Every rank's tile, and their devices. Programs are found from `folder`.
+pub(super) fn read<'a>(
+    ranks: Value<'a>,
+    topology: Topology,
+    folder: &Path,
+) -> Result<(Vec<Tile>, Devices<'a>), Error> {
     let mut groups = Vec::new();
     let mut total = 0;
     for item in ranks.list(HEADING)? {
         let group = Group::read(item.table(HEADING)?)?;
         total += group.count;
         let culprit = group.table.get("count").unwrap_or(item);
-        limits::ranks(total, topology).map_err(|error| culprit.blame(error))?;
+        // A device's crossbar is checked once its links are known.
+        let checked = match group.table.get("device") {
+            Some(_) if total <= MAX_RANKS as usize => Ok(()),
+            Some(_) => limits::ranks(total, Topology::Mesh),
+            None => limits::ranks(total, topology),
+        };
+        checked.map_err(|error| culprit.blame(error))?;
         groups.push(group);
     }
-    limits::ranks(total, topology).map_err(|error| ranks.blame(error))?;
 
     let mut tiles = Vec::new();
     let mut tables = Vec::new();
@@ -68,7 +78,11 @@ pub(super) fn read(ranks: Value, topology: Topology, folder: &Path) -> Result<Ve
     }
     wiring::check(&tiles, &tables)?;
     kernel::check_modules(&tiles, &tables)?;
-    Ok(tiles)
+    let devices = Devices::read(&Vec::from_iter(tables.into_iter().cloned()))?;
+    if !devices.are_several() {
+        limits::ranks(total, topology).map_err(|error| ranks.blame(error))?;
+    }
+    Ok((tiles, devices))
 }
 
 impl<'a> Group<'a> {

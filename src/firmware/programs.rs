@@ -64,8 +64,7 @@ impl Programs {
         site: Site,
     ) -> Result<Self, LoadError> {
         let engines: Vec<_> = plan.engine_ranks().collect();
-        let equipped = plan.processor_ranks().filter(|(_, it)| it.rma.is_some());
-        let rma: Vec<_> = equipped.map(|(rank, _)| rank).collect();
+        let rma: Vec<_> = plan.rma_ranks().collect();
         let mut images = BTreeMap::<_, Arc<[u8]>>::new();
         let mut ranks = BTreeMap::new();
         for ((rank, processor), program) in plan.processor_ranks().zip(programs) {

@@ -19,7 +19,7 @@ use crate::kernel::socket::Direction;
 struct BoardModule<'a> {
     name: &'a str,
     bit_cycles: usize,
-    /// The engines' ports that pass through.
+    /// The engines' and links' ports that pass through.
     extras: Vec<Declaration>,
     wires: Vec<String>,
     /// Reports find the tiles by this instance's name, `system`.
@@ -35,7 +35,8 @@ pub(crate) fn module_name(name: &str) -> String {
 
 pub(super) fn controller(plan: &Plan, pinout: &Pinout) -> ControllerConfig {
     ControllerConfig {
-        ranks: plan.ranks().len(),
+        ranks: plan.ranks().map(|(rank, _)| rank).collect(),
+        links: plan.outer_links().count(),
         processors: plan.processor_ranks().map(|(rank, _)| rank).collect(),
         grace: (plan.own_engines().next()).map_or(0, |_| GRACE.0 as usize),
         bit_cycles: pinout.bit_cycles,
@@ -59,7 +60,8 @@ pub(super) fn wrap(
         |port: &&Declaration| !["clk", "rst"].contains(&&*port.name) && !extras.contains(port);
     let mut wiring = Wiring {
         processors: plan.processor_ranks().map(|(rank, _)| rank).collect(),
-        is_predictable: plan.own_engines().next().is_none(),
+        ranks: plan.ranks().map(|(rank, _)| rank).collect(),
+        is_predictable: plan.own_engines().next().is_none() && plan.device().is_none(),
         spare: ports
             .iter()
             .filter(is_inner)
@@ -94,7 +96,8 @@ pub(super) fn wrap(
 /// The wires between the controller and the system.
 struct Wiring<'a> {
     processors: Vec<Rank>,
-    /// It has no kernel of the user's, which could act again after a rest.
+    ranks: Vec<Rank>,
+    /// It has no kernel of the user's and no link to another device, which could act again after a rest.
     is_predictable: bool,
     /// The system's ports that nothing is yet connected to.
     spare: BTreeMap<&'a str, &'a Declaration>,
@@ -108,7 +111,8 @@ impl Wiring<'_> {
         let wanted = match field {
             "quiet" if self.is_predictable => "network_at_rest".into(),
             "quiet" => return "1'b0".into(),
-            "ranks" => format!("rank{index}_{member}"),
+            "ranks" => format!("rank{}_{member}", self.ranks[index]),
+            "dead" => format!("link{index}_dead"),
             "consoles" => format!("rank{}_console_{member}", self.processors[index]),
             "load_write" => format!("rank{}_load_write", self.processors[index]),
             "halted" | "load_address" | "load_data" => {

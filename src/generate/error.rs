@@ -29,6 +29,9 @@ pub enum Error {
     /// The routes of the network would let packets wait for each other in a circle.
     #[error("this network's routing could deadlock, which is a fault in rankwire")]
     CouldDeadlock,
+    /// The plan is of a whole system on several devices.
+    #[error("the system is on several devices: take each of `Plan::devices` by itself")]
+    SeveralDevices,
     /// A file that a kernel opens has the name of another file of the output.
     #[error("a kernel opens {0}, but the output has another file of that name; rename it")]
     Clash(String),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use askama::Template;
-use rankwire_hdl::verilog::{Module, Port, PortDirection};
+use rankwire_hdl::verilog::{DEFAULT_PREFIX, Module, Port, PortDirection};
 
 use crate::kernel::socket::Direction;
 
@@ -20,6 +20,21 @@ pub(super) struct Instance {
 }
 
 impl Instance {
+    /// Of one of rankwire's modules that is literal Verilog, named without the prefix.
+    pub(super) fn of<P: Into<String>>(
+        module: &str,
+        name: &str,
+        connections: impl IntoIterator<Item = (P, String)>,
+    ) -> Self {
+        let connections = connections.into_iter();
+        Self {
+            module: format!("{DEFAULT_PREFIX}{module}"),
+            name: name.into(),
+            parameters: Vec::new(),
+            connections: connections.map(|(port, to)| (port.into(), to)).collect(),
+        }
+    }
+
     /// `connect` gives the expression for each port.
     pub(super) fn new(
         module: &Module,

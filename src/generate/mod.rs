@@ -10,6 +10,8 @@ mod folder;
 mod fusesoc;
 mod instance;
 mod legend;
+mod link_end;
+mod links;
 mod manifest;
 mod network;
 mod project;
@@ -53,7 +55,7 @@ const IMAGES: &str = "images/";
 /// The kernels' own files are not in it.
 pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
     top::verilog(
-        plan,
+        &plan.clone().whole(),
         kernels,
         &format!("{DEFAULT_PREFIX}system"),
         Form::Simulation,
@@ -73,7 +75,10 @@ pub struct Verilog {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Structure {
     ports: Vec<Declaration>,
-    instances: Vec<Instance>,
+    /// Each with the router that it is or stands beside, unless it is the timer.
+    instances: Vec<(Instance, Option<usize>)>,
+    /// Each wire that only repeats another, with that one and the cycles between them.
+    delays: Vec<(String, String, usize)>,
 }
 
 impl Verilog {

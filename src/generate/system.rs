@@ -19,6 +19,7 @@ pub(super) const MAX_BLOCK_RAM: Size = Size::kib(16 << 10);
 
 /// Builds a plan's kernels and programs, and gives all that synthesis needs.
 ///
+/// A system on several devices has an output for each of [`Plan::devices`].
 /// Ranks with one program and one size of RAM share an image, which is named after the first.
 pub fn system(plan: &Plan, cache: &Cache, mut progress: impl FnMut(Step)) -> Result<Output, Error> {
     let mut processors = plan.processor_ranks();
@@ -42,6 +43,9 @@ pub(super) fn assemble(
     mut progress: impl FnMut(Step),
     wrap: impl FnOnce(&mut Verilog),
 ) -> Result<Output, Error> {
+    if plan.spans_devices() {
+        return Err(Error::SeveralDevices);
+    }
     let hertz = board.map_or(NOMINAL_HERTZ, |it| (it.mhz() * 1e6).round() as u32);
     let programs = Programs::build(plan, &[], Site::Bitstream(hertz), cache, |step| {
         progress(Step::Firmware(step))

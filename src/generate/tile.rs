@@ -1,4 +1,4 @@
-//! A tile's module that only instantiates and wires.
+//! The module of a tile, or of a link's end, that only instantiates and wires.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,18 @@ use crate::kernel::socket::Direction;
 
 /// The files of the small modules that tiles use, by name.
 pub(super) type Fittings = BTreeMap<String, String>;
+
+/// The files of the clock crossing, and of the reset's.
+pub(super) const CROSSINGS: [(&str, &str); 2] = [
+    (
+        "rankwire_crossing.v",
+        include_str!("../../templates/crossing.v"),
+    ),
+    (
+        "rankwire_reset_crossing.v",
+        include_str!("../../templates/reset_crossing.v"),
+    ),
+];
 
 /// Emits a block, and keeps its files.
 pub(super) fn fit(block: &dyn Block, fittings: &mut Fittings) -> Result<Design, Error> {

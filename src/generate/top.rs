@@ -13,6 +13,7 @@ use rankwire_hdl::verilog::{self, DEFAULT_PREFIX, Module};
 use rankwire_protocol::Rank;
 
 use super::instance::{Declaration, Instance, declaration, parts, path_parts, vector, wire};
+use super::links::Links;
 use super::network::{self, Network, link};
 use super::tile::{Fittings, OuterPort, TileModule};
 use super::{Error, Structure, Verilog, board, engine, taps};
@@ -64,6 +65,8 @@ struct Top<'a> {
     name: &'a str,
     purpose: String,
     preloaded: bool,
+    /// Those of the whole system.
+    ranks: usize,
     timer: Instance,
     tiles: Vec<WiredTile>,
     network: Network,
@@ -71,20 +74,28 @@ struct Top<'a> {
 
 impl Top<'_> {
     /// The timer comes first, then the tiles in order, and then the routers.
-    fn structure(self) -> Structure {
+    fn structure(self, plan: &Plan) -> Structure {
         let own = OWN_PORTS.map(|(direction, width, name)| declaration(direction, width, name));
-        let (mut ports, mut instances) = (Vec::from(own), vec![self.timer]);
+        let (mut ports, mut instances) = (Vec::from(own), vec![(self.timer, None)]);
         ports.extend((!self.preloaded).then(|| declaration(Direction::Input, 64, "skipped")));
         for tile in self.tiles {
             ports.extend(tile.ports);
-            instances.push(tile.instance);
+            let (router, _) = plan.network().routing().home(tile.rank.get() as usize);
+            instances.push((tile.instance, Some(router)));
         }
-        instances.extend(self.network.routers);
-        Structure { ports, instances }
+        ports.extend(self.network.ports.into_iter().flat_map(|(_, ports)| ports));
+        let others = self.network.instances.into_iter();
+        instances.extend(others.map(|(instance, router)| (instance, Some(router))));
+        Structure {
+            ports,
+            instances,
+            delays: self.network.delays,
+        }
     }
 }
 
 struct WiredTile {
+    rank: Rank,
     purpose: String,
     /// What it adds to the top level's ports.
     ports: Vec<Declaration>,
@@ -104,7 +115,10 @@ pub(super) fn verilog(
         true => Box::new(Timer::default()),
         false => Box::new(SkippingTimer::default()),
     };
-    let mut blocks = vec![timer, network::router(plan)?];
+    let mut blocks = vec![timer];
+    blocks.extend(network::blocks(plan)?);
+    let routers = 1..blocks.len();
+    let links = Links::new(plan, !preloaded, &mut blocks);
     let mut distinct: Vec<Hardware> = Vec::new();
     let mut module_of = Vec::new();
     for (_, tile) in plan.ranks() {
@@ -136,13 +150,17 @@ pub(super) fn verilog(
         }
         tiles.push(wired);
     }
+    let mut network = Network::default();
+    links.wire(plan, &modules, &mut network, &mut own.fittings);
+    network.add_routers(plan, &modules[routers]);
     let top = Top {
         name,
         purpose: plan.outline(),
         preloaded,
+        ranks: plan.world().len(),
         timer: Instance::new(modules[0], "timer", |port| port.name.clone()),
         tiles,
-        network: Network::new(plan, modules[1]),
+        network,
     };
     let mut verilog = Verilog::of(&design);
     // An adder has brought the tap already.
@@ -153,7 +171,7 @@ pub(super) fn verilog(
     verilog.files.extend(own.files);
     verilog.files.push((format!("{name}.v"), top.to_string()));
     verilog.top = name.to_owned();
-    verilog.structure = top.structure();
+    verilog.structure = top.structure(plan);
     if let Some((pinout, controller)) = form.board().zip(modules.last()) {
         let ports = verilog.structure.ports.clone();
         board::wrap(&mut verilog, &ports, controller, plan, pinout);
@@ -249,6 +267,7 @@ fn wired(module: &Module, rank: Rank, tile: &Tile, form: Form) -> WiredTile {
         instance.parameters.extend(images.get(&rank).map(image));
     }
     WiredTile {
+        rank,
         purpose: format!("Rank {rank}: a {}.", tile.kind().name().replace('-', " ")),
         ports,
         wires,
@@ -334,6 +353,7 @@ impl OwnTiles {
             connections.push((port.name.clone(), value));
         }
         let wired = WiredTile {
+            rank,
             purpose: match module {
                 Some(module) => format!("Rank {rank}: the kernel {}.", module.name),
                 None => format!("Rank {rank}: external."),

@@ -47,30 +47,61 @@ impl Connection {
     /// Halts the system, writes the plan's `programs` and starts them. `progress` gets the number
     /// of blocks that are written, and of all.
     pub fn load(
-        mut self,
+        self,
         plan: &Plan,
         programs: &Programs,
+        progress: impl FnMut(usize, usize),
+    ) -> Result<Running, Error> {
+        Self::load_all(vec![(self, plan, programs)], progress)
+    }
+
+    /// [`load`](Self::load), for the board of each of [`Plan::devices`]. All are halted before any
+    /// starts, as a link takes it ill if one end is reset alone.
+    pub fn load_all(
+        mut boards: Vec<(Self, &Plan, &Programs)>,
         mut progress: impl FnMut(usize, usize),
     ) -> Result<Running, Error> {
-        let writes = writes(plan, programs);
-        let halt = Command::Halt {
-            fingerprint: plan.fingerprint(),
-        };
+        for (board, plan, _) in &mut boards {
+            board.halt(plan).map_err(|error| error.on(plan))?;
+        }
+        let writes = boards
+            .iter()
+            .enumerate()
+            .flat_map(|(board, &(_, plan, programs))| {
+                (writes(plan, programs).into_iter()).map(move |write| (board, write))
+            });
+        let writes: Vec<_> = writes.collect();
+        for (done, &(board, write)) in writes.iter().enumerate() {
+            progress(done, writes.len());
+            let (board, plan, _) = &mut boards[board];
+            board.carry_out(&[write]).map_err(|error| error.on(plan))?;
+        }
+        for (board, plan, _) in &mut boards {
+            // If the answer to a start is lost, then so is some output: the run must begin again.
+            let started = board.carry_out(&[halt(plan), Command::Start]);
+            started.map_err(|error| error.on(plan))?;
+        }
+        let boards = boards.into_iter();
+        Ok(Running(
+            boards
+                .map(|(board, plan, _)| (board, plan.clone()))
+                .collect(),
+        ))
+    }
+
+    fn halt(&mut self, plan: &Plan) -> Result<(), Error> {
         let stale = self.port.get_ref().clear(ClearBuffer::Input);
         stale.map_err(|cause| Error::Lost(cause.into()))?;
-        match self.insist(&[halt])? {
-            Some(Topic::Accepted) => {}
-            Some(_) => return Err(Error::OtherSystem),
-            None => return Err(Error::Silent(self.baud)),
+        match self.insist(&[halt(plan)])? {
+            Some(Topic::Accepted) => Ok(()),
+            Some(_) => Err(Error::OtherSystem),
+            None => Err(Error::Silent(self.baud)),
         }
-        let accepted = |answer| (answer == Some(Topic::Accepted)).then_some(());
-        for (done, write) in writes.iter().enumerate() {
-            progress(done, writes.len());
-            accepted(self.insist(&[*write])?).ok_or(Error::Interrupted)?;
-        }
-        // If the answer to a start is lost, then so is some output: the run must begin again.
-        accepted(self.insist(&[halt, Command::Start])?).ok_or(Error::Interrupted)?;
-        Ok(Running::new(self, plan.ranks().len()))
+    }
+
+    fn carry_out(&mut self, commands: &[Command]) -> Result<(), Error> {
+        let is_accepted = self.insist(commands)? == Some(Topic::Accepted);
+        is_accepted.then_some(()).ok_or(Error::Interrupted)
     }
 
     /// Sends `commands` until all are accepted in a row or one is refused, and says which it was.
@@ -128,6 +159,11 @@ impl Connection {
         let left = deadline.saturating_duration_since(Instant::now());
         Ok(self.port.get_mut().set_timeout(left)?)
     }
+}
+
+fn halt(plan: &Plan) -> Command<'static> {
+    let fingerprint = plan.fingerprint();
+    Command::Halt { fingerprint }
 }
 
 fn in_time<T>(result: io::Result<T>) -> Result<Option<T>, Error> {

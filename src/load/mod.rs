@@ -63,4 +63,25 @@ pub enum Error {
     /// The console refused a line.
     #[error("cannot write the ranks' output: {0}")]
     Output(io::Error),
+    /// It was the board of one of several devices.
+    #[error("the device {name}: {cause}")]
+    #[diagnostic(forward(cause))]
+    Device {
+        /// Which.
+        name: String,
+        /// What happened to it.
+        cause: Box<Self>,
+    },
+}
+
+impl Error {
+    fn on(self, plan: &crate::Plan) -> Self {
+        match plan.device() {
+            Some(name) => Self::Device {
+                name: name.into(),
+                cause: self.into(),
+            },
+            None => self,
+        }
+    }
 }

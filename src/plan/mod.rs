@@ -3,6 +3,7 @@
 
 mod block;
 mod engine;
+pub(crate) mod network;
 mod summary;
 mod topology;
 
@@ -11,9 +12,9 @@ use std::path::PathBuf;
 pub(crate) use block::Block;
 pub use block::BlockPlan;
 pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
+use network::{End, Link, Network};
 pub use rankwire_hdl::instruments::InstrumentsConfig;
 pub use rankwire_hdl::mpe::MpeConfig;
-use rankwire_hdl::network::Grid;
 pub use rankwire_hdl::rma::RmaConfig;
 use rankwire_protocol::Rank;
 pub use topology::Topology;
@@ -27,28 +28,83 @@ use crate::prose::counted;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     name: String,
-    topology: Topology,
-    /// Where the routers are, unless there is one crossbar.
-    grid: Option<Grid>,
+    network: Network,
     tiles: Vec<Tile>,
+    /// The one of several devices that it stands for, if it is not the whole system.
+    device: Option<usize>,
+    /// The ranks that it stands for.
+    own: Vec<Rank>,
     /// No description chose its hardware, so a run adds what the program uses.
     is_open: bool,
 }
 
 impl Plan {
-    pub(crate) fn new(
-        name: String,
-        topology: Topology,
-        grid: Option<Grid>,
-        tiles: Vec<Tile>,
-    ) -> Self {
+    pub(crate) fn new(name: String, network: Network, tiles: Vec<Tile>) -> Self {
         Self {
             name,
-            topology,
-            grid,
+            network,
+            own: (0..tiles.len() as u32).map(Rank::from_bits).collect(),
             tiles,
+            device: None,
             is_open: false,
         }
+    }
+
+    /// A plan for each of its devices, to generate, synthesise or load. Such a plan has its own
+    /// [name](Self::name) and only that device's [ranks](Self::ranks). A system on one device is
+    /// its own.
+    pub fn devices(&self) -> Vec<Self> {
+        if !self.spans_devices() {
+            return vec![self.clone()];
+        }
+        let part = |(device, name)| {
+            let is_own = |rank: &Rank| self.network.device_of(rank.get() as usize) == device;
+            Self {
+                name: format!("{}_{name}", self.name),
+                device: Some(device),
+                own: self.own.iter().copied().filter(is_own).collect(),
+                ..self.clone()
+            }
+        };
+        self.network.devices.iter().enumerate().map(part).collect()
+    }
+
+    /// The name of the device that it stands for, if that is one of several.
+    pub fn device(&self) -> Option<&str> {
+        Some(&self.network.devices[self.device?])
+    }
+
+    pub(crate) fn spans_devices(&self) -> bool {
+        self.device.is_none() && !self.network.devices.is_empty()
+    }
+
+    /// The whole system that it is a device of.
+    pub(crate) fn whole(self) -> Self {
+        match self.device {
+            Some(_) => Self::new(self.name, self.network, self.tiles),
+            None => self,
+        }
+    }
+
+    pub(crate) fn has_router(&self, router: usize) -> bool {
+        (self.device).is_none_or(|device| self.network.placement[router] == device)
+    }
+
+    /// The links that leave it for other devices, in the order of their numbers on this one.
+    pub(crate) fn outer_links(&self) -> impl Iterator<Item = (&Link, End)> {
+        (self.device.into_iter()).flat_map(|device| self.network.links_of(device))
+    }
+
+    /// Every rank of the whole system.
+    pub(crate) fn world(&self) -> impl ExactSizeIterator<Item = (Rank, &Tile)> + Clone {
+        let tiles = self.tiles.iter().enumerate();
+        tiles.map(|(index, tile)| (Rank::from_bits(index as u32), tile))
+    }
+
+    /// The ranks of the whole system that have registered memory.
+    pub(crate) fn rma_ranks(&self) -> impl Iterator<Item = Rank> {
+        let has_rma = |tile: &Tile| matches!(tile, Tile::Processor(it) if it.rma.is_some());
+        (self.world()).filter_map(move |(rank, tile)| has_rma(tile).then_some(rank))
     }
 
     pub(crate) fn open(self) -> Self {
@@ -74,33 +130,40 @@ impl Plan {
 
     /// How its ranks are joined.
     pub fn topology(&self) -> Topology {
-        self.topology
+        self.network.topology
     }
 
-    pub(crate) fn grid(&self) -> Option<Grid> {
-        self.grid
+    pub(crate) fn network(&self) -> &Network {
+        &self.network
     }
 
     /// The size of a mesh or a torus.
     pub(crate) fn columns_and_rows(&self) -> Option<[usize; 2]> {
-        let grid = self.grid.filter(|_| self.topology != Topology::Ring);
-        grid.map(Grid::size)
+        let grid = self.network.grid()?;
+        (self.topology() != Topology::Ring).then(|| grid.size())
     }
 
     /// Its ranks and its network in words, such as "12 ranks on a mesh of 4 by 3".
     pub(crate) fn outline(&self) -> String {
-        let ranks = counted(self.tiles.len(), "rank");
+        let (ranks, topology) = (counted(self.tiles.len(), "rank"), self.topology().name());
         let size = match self.columns_and_rows() {
             Some([columns, rows]) => format!(" of {columns} by {rows}"),
             None => String::new(),
         };
-        format!("{ranks} on a {}{size}", self.topology.name())
+        let whole = match (self.network.devices.len(), self.topology()) {
+            (0, _) => format!("{ranks} on a {topology}{size}"),
+            (devices, Topology::Crossbar) => format!("{ranks} on {devices} devices' crossbars"),
+            (devices, _) => format!("{ranks} on a {topology}{size} over {devices} devices"),
+        };
+        match self.device() {
+            Some(device) => format!("device {device}, with {} of {whole}", self.own.len()),
+            None => whole,
+        }
     }
 
-    /// Every rank and its tile, from rank 0 on.
+    /// Every rank and its tile, in order.
     pub fn ranks(&self) -> impl ExactSizeIterator<Item = (Rank, &Tile)> + Clone {
-        let tiles = self.tiles.iter().enumerate();
-        tiles.map(|(index, tile)| (Rank::from_bits(index as u32), tile))
+        (self.own.iter()).map(|&rank| (rank, &self.tiles[rank.get() as usize]))
     }
 
     /// The ranks that are processors.
@@ -141,10 +204,10 @@ impl Plan {
         self
     }
 
-    /// The ranks that are hardware engines.
+    /// The ranks of the whole system that are hardware engines.
     pub fn engine_ranks(&self) -> impl Iterator<Item = Rank> + Clone {
         let engines = self
-            .ranks()
+            .world()
             .filter(|(_, tile)| tile.kind() != Kind::Processor);
         engines.map(|(rank, _)| rank)
     }
@@ -152,12 +215,13 @@ impl Plan {
     /// A digest of all that a program's image assumes of the hardware. Bitstreams hold it, so it
     /// must stay the same from one release to the next.
     pub(crate) fn fingerprint(&self) -> u32 {
-        let words = self.ranks().map(|(_, tile)| match tile {
+        let words = self.world().map(|(_, tile)| match tile {
             Tile::Processor(it) => {
                 it.memory.bytes() | u32::from(it.dma) | u32::from(it.rma.is_some()) << 1
             }
             _ => 0,
         });
+        let words = words.chain(self.device.map(|device| device as u32));
         crc32fast::hash(&words.flat_map(u32::to_le_bytes).collect::<Vec<_>>())
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Engine, InstrumentsConfig, Plan, Route, Source, Tile};
-use crate::prose::{counted, listed};
+use crate::prose::{counted, listed, ranks_named};
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -27,6 +27,20 @@ impl fmt::Display for Plan {
                 "", mpe.lanes, mpe.envelopes, mpe.buffers, mpe.eager
             )?;
             first += equal.len();
+        }
+        self.write_devices(f)
+    }
+}
+
+impl Plan {
+    fn write_devices(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (device, name) in self.network.devices.iter().enumerate() {
+            let ranks = self.world().map(|(rank, _)| rank);
+            let ranks = ranks.filter(|rank| self.network.device_of(rank.get() as usize) == device);
+            writeln!(f, "device {name}: {}", ranks_named(&Vec::from_iter(ranks)))?;
+            for (number, (link, _)) in self.network.links_of(device).enumerate() {
+                writeln!(f, "  link{number} is {}: {}", link.name, link.cable)?;
+            }
         }
         Ok(())
     }

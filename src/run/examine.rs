@@ -51,6 +51,7 @@ pub(super) fn report(
         Some(Ending::Failed(rank) | Ending::Malformed(rank) | Ending::Breach(rank)) => {
             Outcome::Failed(rank)
         }
+        Some(Ending::DeadLink(_)) => Outcome::DeadLink,
         Some(Ending::Deadlock) => Outcome::Deadlock,
         None if simulation.cycles() == limit => Outcome::CycleLimit,
         None => Outcome::Interrupted,
@@ -59,8 +60,13 @@ pub(super) fn report(
         Outcome::Deadlock => hints(system.plan(), &ranks),
         _ => Vec::new(),
     };
+    let dead_link = match ending {
+        Some(Ending::DeadLink(link)) => Some(system.plan().network().links[link].name.clone()),
+        _ => None,
+    };
     Ok(Report {
         hints,
+        dead_link,
         traffic: simulation.traffic()?,
         breach: simulation.breach().cloned(),
         ..Report::new(outcome, simulation.cycles(), ranks)

@@ -3,16 +3,12 @@
 use std::fmt;
 use std::mem::discriminant;
 
-use rankwire_protocol::Rank;
-
 use super::{RankReport, State};
 use crate::firmware::Frame;
-use crate::prose::{counted, listed};
+use crate::prose::counted;
 
 /// Up to this many ranks each get a line, and no more groups do.
 pub(super) const LINES: usize = 16;
-/// How many runs of neighbouring ranks are named.
-const RUNS: usize = 6;
 
 /// The ranks that stand at the same place in the same call, by rank. Where they are too many to
 /// show, the faulty come first, and then the rare. In a small system each stands alone.
@@ -49,20 +45,6 @@ fn are_alike(a: &RankReport, b: &RankReport) -> bool {
     };
     let places = |it| shown(it).map(|frame: &Frame| (&frame.file, frame.line, &frame.function));
     a.kind == b.kind && same_state && places(&a.backtrace[..]).eq(places(&b.backtrace[..]))
-}
-
-/// `rank 3`, `ranks 0 to 5 and 9`. They are in rising order.
-pub(super) fn ranks_named(ranks: &[Rank]) -> String {
-    let mut runs = ranks.chunk_by(|a, b| a.get() + 1 == b.get());
-    let named = runs.by_ref().take(RUNS).flat_map(|run| match run {
-        [first, _, .., last] => vec![format!("{first} to {last}")],
-        short => short.iter().map(Rank::to_string).collect(),
-    });
-    let mut named: Vec<_> = named.collect();
-    let more = runs.flatten().count();
-    named.extend((more > 0).then(|| format!("{more} more")));
-    let noun = if ranks.len() == 1 { "rank" } else { "ranks" };
-    format!("{noun} {}", listed(named, "and"))
 }
 
 /// The user's frames, or all if the user has none.

@@ -28,6 +28,7 @@ impl Serialize for Report {
             "outcome": self.outcome.name(),
             "cycles": self.cycles.0,
             "failed_rank": failed,
+            "dead_link": self.dead_link,
             "hints": self.hints,
             "deadlock": self.deadlock.as_ref().map(Deadlock::json),
             "profile": self.profile.as_ref().map(Profile::json),

@@ -43,8 +43,11 @@ pub use observer::{Observer, Transcript};
 pub use polling::Warning;
 pub use profile::{CallTime, Profile, RankTime};
 pub use rankwire_sim::cache::Cache;
-pub use rankwire_sim::cosim::{Amount, Console, Cycles, Fault, Link, Stream, Traffic, Waves};
+pub use rankwire_sim::cosim::{
+    Amount, Console, Cycles, Fault, Link, Noise, Stream, Traffic, Waves,
+};
 pub use rankwire_sim::monitor::{Breach, Rule};
+pub use rankwire_sim::verilated::Processes;
 pub use report::{Outcome, Place, Ram, RankReport, Report, State, Waits};
 pub use seat::Message;
 pub use session::Session;
@@ -87,6 +90,12 @@ pub enum Error {
     /// The waves are limited to a rank that does not exist, or to no cycle.
     #[error("cannot limit the waves: {0}")]
     WaveLimits(String),
+    /// A link that is to be cut does not exist, or there is none to be noisy.
+    #[error("{0}")]
+    NoLink(String),
+    /// Several processes were to run a flat model.
+    #[error("a flat model, which waves need too, cannot be spread over processes")]
+    FlatSpread,
     /// A trace or a timeline was asked for, and would lack a processor's calls.
     #[error(
         "cannot follow the calls of rank {0}: its program must be built with rankwire's library, \

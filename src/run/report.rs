@@ -25,7 +25,9 @@ pub struct Report {
     pub traffic: Traffic,
     /// The broken rule that failed the run, under [`Options::check`](super::Options::check).
     pub breach: Option<Breach>,
-    /// Its causes.
+    /// The name of the link between devices that failed it.
+    pub dead_link: Option<String>,
+    /// The causes of a deadlock.
     pub deadlock: Option<Deadlock>,
     /// Where the cycles went, if [`Options::profile`](super::Options::profile) asks.
     pub profile: Option<Profile>,
@@ -43,6 +45,7 @@ impl Report {
             profile: None,
             traffic: Traffic::default(),
             breach: None,
+            dead_link: None,
         }
     }
 }
@@ -54,6 +57,8 @@ pub enum Outcome {
     Finished,
     /// This rank was the first to fail. Its [`State`], or the [`Report::breach`], says how.
     Failed(Rank),
+    /// The [`Report::dead_link`] sent again and again, and had no answer.
+    DeadLink,
     /// Everything came to rest before every processor had exited.
     Deadlock,
     /// It was still going at [`Options::max_cycles`](super::Options::max_cycles).
@@ -67,7 +72,7 @@ impl Outcome {
     pub const fn name(self) -> &'static str {
         match self {
             Self::Finished => "finished",
-            Self::Failed(_) => "failed",
+            Self::Failed(_) | Self::DeadLink => "failed",
             Self::Deadlock => "deadlock",
             Self::CycleLimit => "cycle-limit",
             Self::Interrupted => "interrupted",

@@ -6,7 +6,7 @@ use rankwire_protocol::Rank;
 
 use super::{Fault, Outcome, Place, Ram, RankReport, Report, State, Waits, fold};
 use crate::plan::Pattern;
-use crate::prose::{counted, listed};
+use crate::prose::{counted, listed, ranks_named};
 
 /// The profile, the ranks, the verdict, its causes and the hints.
 impl fmt::Display for Report {
@@ -22,6 +22,10 @@ impl fmt::Display for Report {
             Outcome::Failed(rank) => {
                 let state = &self.ranks[rank.get() as usize].state;
                 write!(f, "failed after {cycles} cycles: rank {rank} {state}")
+            }
+            Outcome::DeadLink => {
+                let name = self.dead_link.as_deref().unwrap_or_default();
+                write!(f, "failed after {cycles} cycles: the link {name} is dead")
             }
             Outcome::Deadlock => write!(f, "deadlock after {cycles} cycles: no rank can go on"),
             Outcome::CycleLimit => write!(f, "stopped at the cycle limit, after {cycles} cycles"),
@@ -47,7 +51,7 @@ impl Report {
             let (rank, kind, state) = (first.rank, first.kind.name(), &first.state);
             let members: Vec<_> = group.iter().map(|it| it.rank).collect();
             if members.len() > 1 {
-                writeln!(f, "{} are alike:", fold::ranks_named(&members))?;
+                writeln!(f, "{} are alike:", ranks_named(&members))?;
             }
             writeln!(
                 f,

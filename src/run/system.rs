@@ -13,9 +13,12 @@ use super::follow::Follower;
 use super::host::{Folder, Host};
 use super::model::{self, Form};
 use super::polling::Watch;
-use super::{Cache, Cycles, Error, Input, Observer, Report, Session, Waves, examine};
+use super::{
+    Cache, Cycles, Error, Input, Noise, Observer, Processes, Report, Session, Waves, examine,
+};
 use crate::firmware::{self, Program, Programs};
 use crate::kernel::{Kernels, Purpose, Sources};
+use crate::prose::{quoted, suggestion};
 use crate::{Plan, plan};
 
 /// The cycles between two looks at a run. A prime, so that no loop is always met at one point.
@@ -39,6 +42,10 @@ pub struct Options {
     pub check: bool,
     /// The seed of random stalls on every link and kernel port.
     pub jitter: Option<u64>,
+    /// The share of the beats between devices that are damaged or lost, by the seed of `jitter`.
+    pub noise: Noise,
+    /// Links between devices, by name, each with the time from which it carries nothing.
+    pub cuts: Vec<(String, Cycles)>,
     /// A file in which to write each call, as a line of JSON.
     pub trace: Option<PathBuf>,
     /// A file in which to draw the calls and messages, for Perfetto.
@@ -86,11 +93,39 @@ impl System {
     /// Builds the programs and then the model, or finds them in the cache. The model depends on
     /// the hardware and the format of waves alone: not on programs, arguments or sizes of RAM.
     pub fn build(
-        mut plan: Plan,
+        plan: Plan,
+        options: Options,
+        cache: &Cache,
+        progress: impl FnMut(Step),
+    ) -> Result<Self, Error> {
+        Self::build_for(None, plan, options, cache, progress)
+    }
+
+    /// [`build`](Self::build), in each of several processes that share the tiles. The first may then
+    /// [`run`](Self::run) it, with the same result, while the others [`serve`](Self::serve). They
+    /// need only its plan and its arguments. It allows no [`session`](Self::session).
+    pub fn build_spread(
+        processes: Arc<dyn Processes>,
+        plan: Plan,
+        options: Options,
+        cache: &Cache,
+        progress: impl FnMut(Step),
+    ) -> Result<Self, Error> {
+        if options.flat || options.waves.is_some() {
+            return Err(Error::FlatSpread);
+        }
+        Self::build_for(Some(processes), plan, options, cache, progress)
+    }
+
+    fn build_for(
+        processes: Option<Arc<dyn Processes>>,
+        plan: Plan,
         options: Options,
         cache: &Cache,
         mut progress: impl FnMut(Step),
     ) -> Result<Self, Error> {
+        let mut plan = plan.whole();
+        cuts(&options, &plan)?;
         options
             .waves
             .iter()
@@ -109,7 +144,7 @@ impl System {
             Programs::build_and_equip(&mut plan, &options.arguments, cache, firmware_progress)?;
         let form = match options.flat || format.is_some() {
             true => Form::Flat(format),
-            false => Form::Assembled,
+            false => processes.map_or(Form::Assembled, Form::Spread),
         };
         let model_progress = |step| progress(Step::Model(step));
         let library = model::compile(&plan, (&kernels, &sources), form, cache, model_progress)?;
@@ -138,6 +173,11 @@ impl System {
         let mut simulation = self.start()?;
         let mut follower = Follower::new(self, &mut simulation)?;
         self.conclude(&mut simulation, &mut follower, observer)
+    }
+
+    /// Simulates this process's tiles for one run of the first's.
+    pub fn serve(&self) {
+        self.library.serve();
     }
 
     /// Resets it, and leaves the running to host code, which plays its external ranks.
@@ -195,10 +235,14 @@ impl System {
             _ => Tile::Engine,
         };
         let tiles: Vec<_> = self.plan.ranks().map(tile).collect();
+        let links = self.plan.network().links.iter();
         let settings = Settings {
             waves: self.options.waves.clone(),
             check: self.options.check,
             jitter: self.options.jitter,
+            noise: self.options.noise,
+            cuts: cuts(&self.options, &self.plan)?,
+            latencies: links.map(|link| link.cable.latency as u64).collect(),
         };
         let host = Box::new(Host::new(self)?);
         Ok(Simulation::new(&self.library, &tiles, &settings, host)?)
@@ -220,6 +264,27 @@ impl System {
     pub(super) fn program(&self, rank: Rank) -> Option<&Program> {
         self.programs.program(rank)
     }
+}
+
+/// The links to cut, by their numbers.
+fn cuts(options: &Options, plan: &Plan) -> Result<Vec<(usize, Cycles)>, Error> {
+    let names: Vec<_> = (plan.network().links.iter().map(|link| &*link.name)).collect();
+    if names.is_empty() && (options.noise != Noise::default() || !options.cuts.is_empty()) {
+        let cause = "the system is on one device, so it has no link to disturb";
+        return Err(Error::NoLink(cause.into()));
+    }
+    let numbered = |(name, time): &(String, Cycles)| {
+        let number = names.iter().position(|it| it.eq_ignore_ascii_case(name));
+        let cause = || {
+            format!(
+                "there is no link {}: {}",
+                quoted(name),
+                suggestion(name, &names)
+            )
+        };
+        Ok((number.ok_or_else(|| Error::NoLink(cause()))?, *time))
+    };
+    options.cuts.iter().map(numbered).collect()
 }
 
 fn check_limits(waves: &Waves, plan: &Plan) -> Result<(), Error> {

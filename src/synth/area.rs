@@ -117,6 +117,7 @@ fn place(path: &str) -> (&str, &str) {
     match path.split('.').collect::<Vec<_>>()[..] {
         [] | [_] => (BOARD, ""),
         [part, ..] if part.starts_with("router") => ("network", ""),
+        [part, ..] if part.starts_with("link") => (part, ""),
         [part, _] => (part, "other"),
         [part, "shell", "mpe", _, ..] => (part, "mpe"),
         [part, block, ..] if block.ends_with("crossing") => (part, "crossings"),

@@ -71,13 +71,17 @@ pub struct Design {
 }
 
 impl Design {
-    /// Checks that the RAM fits and that every port has its pins, and builds the programs.
+    /// Checks that the RAM fits and that every port has its pins, and builds the programs. A system
+    /// on several devices has a design for each of [`Plan::devices`].
     pub fn new(
         plan: Plan,
         board: &Board,
         cache: &Cache,
         mut progress: impl FnMut(Step),
     ) -> Result<Self, Error> {
+        if plan.spans_devices() {
+            return Err(generate::Error::SeveralDevices.into());
+        }
         check_ram(&plan, board)?;
         let mut progress = |step| progress(Step::Building(step));
         let kernels = Kernels::load(&plan, cache, || progress(run::Step::Kernel));

@@ -17,6 +17,7 @@ fn main() -> u8 {
     let (rank, fresh) = (world.rank(), ONE.load(Relaxed) + ZERO.load(Relaxed));
     [&ONE, &ZERO].iter().for_each(|it| it.store(9, Relaxed));
     match arguments.next() {
+        None if world.size() == 3 => trade(world.rank()),
         // More than a queue holds, from every rank at once.
         None => {
             for line in 0..60 {
@@ -45,6 +46,18 @@ fn main() -> u8 {
         Some(word) => tell_the_kernel(word),
     }
     0
+}
+
+/// Ranks 0 and 2 are on two boards. Each message tells its length and its place.
+fn trade(rank: Rank) {
+    let peer = world().process_at_rank(2 - rank);
+    for round in 0..40 {
+        let words = |rank| (0..round * 37 % 200).map(move |k| (k << 8 | round) * 4 + rank);
+        let (mine, mut theirs) = (Vec::from_iter(words(rank)), [0; 200]);
+        let status = send_receive_into(&mine, &peer, &mut theirs, &peer);
+        assert!(words(2 - rank).eq(theirs.into_iter().take(status.count::<i32>().unwrap())));
+    }
+    println!("rank {rank} has all");
 }
 
 /// Rank 1 is a kernel here, and takes this to heart only after the program has ended.

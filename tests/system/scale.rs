@@ -16,7 +16,7 @@ fn assert_as_flat(plan: &Plan, mut options: Options) -> Run {
     assembled
 }
 
-fn upsetting(seed: u64) -> Options {
+pub(crate) fn upsetting(seed: u64) -> Options {
     let mut options = Options::default();
     (options.check, options.jitter) = (true, Some(seed));
     options
@@ -57,25 +57,27 @@ fn random_systems_run_as_they_do_in_a_flat_model() {
     }
 }
 
+/// Each rank sends to all, and checks what it gets.
+pub(crate) const ALL_TO_ALL: &str = r#"
+    let peers = || (0..world.size()).map(|peer| world.process_at_rank(peer));
+    let lengths = [100, 1, 70, 0];
+    let mine = lengths.map(|length| vec![rank; length]);
+    scope(|scope| {
+        for (peer, message) in peers().flat_map(|peer| mine.iter().map(move |it| (peer, it))) {
+            drop(peer.immediate_send(scope, message));
+        }
+        for (source, peer) in (0..).zip(peers()) {
+            for length in lengths {
+                assert_eq!(peer.receive_vec::<i32>().0, vec![source; length]);
+            }
+        }
+    });"#;
+
 #[test]
 fn messages_between_any_two_ranks_keep_their_order_on_every_network() {
-    let body = r#"
-        let peers = || (0..world.size()).map(|peer| world.process_at_rank(peer));
-        let lengths = [100, 1, 70, 0];
-        let mine = lengths.map(|length| vec![rank; length]);
-        scope(|scope| {
-            for (peer, message) in peers().flat_map(|peer| mine.iter().map(move |it| (peer, it))) {
-                drop(peer.immediate_send(scope, message));
-            }
-            for (source, peer) in (0..).zip(peers()) {
-                for length in lengths {
-                    assert_eq!(peer.receive_vec::<i32>().0, vec![source; length]);
-                }
-            }
-        });"#;
     for (network, ranks) in [("'ring'", 5), ("'mesh'\nsize = [2, 4]", 7), ("'torus'", 14)] {
         let description = processors(ranks, &format!("[network]\ntopology = {network}"));
-        Run::with(&description, &program(body), upsetting(7)).ok();
+        Run::with(&description, &program(ALL_TO_ALL), upsetting(7)).ok();
     }
 }
 

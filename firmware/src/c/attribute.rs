@@ -24,6 +24,8 @@ extern "C" fn MPI_Comm_get_attr(
             MPI_TAG_UB => &MAX_TAG,
             MPI_HOST => &MPI_PROC_NULL,
             MPI_IO => &MPI_ANY_SOURCE,
+            // Boards that are linked each count their own time.
+            MPI_WTIME_IS_GLOBAL if crate::runtime::boot::block().hosted == 0 => &0,
             MPI_WTIME_IS_GLOBAL => &1,
             MPI_UNIVERSE_SIZE => WORLD_SIZE.as_ptr().cast_const(),
             MPI_LASTUSEDCODE => &MPI_ERR_LASTCODE,

@@ -8,6 +8,7 @@ use super::judge::Judge;
 use super::line_queue::LineQueue;
 use super::loader::Loader;
 use super::reporter::Reporter;
+use super::sentry::Sentry;
 use super::{BulletinOut, RankState};
 use crate::prelude::*;
 use crate::tile::ConsoleIn;
@@ -15,10 +16,12 @@ use crate::tile::ConsoleIn;
 /// The system that a [`Controller`] serves, and the speed of its UART.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ControllerConfig {
-    /// How many ranks there are.
-    pub ranks: usize,
+    /// The ranks on its device.
+    pub ranks: Vec<Rank>,
     /// Those that are processors.
     pub processors: Vec<Rank>,
+    /// How many links lead to other devices.
+    pub links: usize,
     /// For so many cycles after the last has exited, a kernel can still fail the run. Below 2^20.
     pub grace: usize,
     /// The clock's cycles in one bit time.
@@ -41,7 +44,8 @@ pub struct Controller {
     pub uart_rx: Signal<In, Bit>,
     /// To the host.
     pub uart_tx: Signal<Out, Bit>,
-    /// From bit 0: running, finished, failed. All are dark while the system is in reset.
+    /// From bit 0: running, finished, failed. All are dark while the system is in reset, and the last
+    /// is also lit while a link is dead.
     pub leds: Signal<Out, Bits<3>>,
     /// The system is to be held in reset.
     pub halted: Signal<Out, Bit>,
@@ -49,6 +53,8 @@ pub struct Controller {
     pub quiet: Signal<In, Bit>,
     /// One for each rank.
     pub ranks: Vec<RankState>,
+    /// One for each link to another device.
+    pub dead: Vec<Signal<In, Bit>>,
     /// One for each processor.
     pub consoles: Vec<ConsoleIn>,
     /// For each processor's [`LoadIn`](crate::memory::LoadIn).
@@ -60,6 +66,7 @@ pub struct Controller {
 
     loader: Loader,
     queues: Vec<LineQueue>,
+    sentries: Vec<Sentry>,
     judge: Judge,
     reporter: Reporter,
     writes: Vec<Reg<Bit>>,
@@ -67,6 +74,7 @@ pub struct Controller {
     first: Signal<Local, Bits<10>>,
     span: Signal<Local, Bits<10>>,
     processors: Vec<Constant<Bits<10>>>,
+    links: Vec<Constant<Bits<8>>>,
 }
 
 impl Controller {
@@ -75,13 +83,21 @@ impl Controller {
         assert!(ControllerConfig::BIT_CYCLES.contains(&config.bit_cycles));
         let each = || config.processors.iter().map(|rank| rank.get());
         Self {
-            ranks: vec![RankState::default(); config.ranks],
+            ranks: vec![RankState::default(); config.ranks.len()],
+            dead: vec![Signal::default(); config.links],
+            sentries: (0..config.links).map(|_| Sentry::default()).collect(),
+            links: (0..config.links)
+                .map(|k| Constant::new(k.to_bits()))
+                .collect(),
             consoles: each().map(|_| ConsoleIn::default()).collect(),
             load_write: each().map(|_| Signal::default()).collect(),
             loader: Loader::new(config.bit_cycles, config.fingerprint),
             queues: each().map(|_| LineQueue::default()).collect(),
             judge: Judge::new(config),
-            reporter: Reporter::new(config.processors.len() + 1, config.bit_cycles),
+            reporter: Reporter::new(
+                1 + config.processors.len() + config.links,
+                config.bit_cycles,
+            ),
             writes: each().map(|_| Reg::default()).collect(),
             processors: each().map(|rank| Constant::new(rank.to_bits())).collect(),
             ..Self::default()
@@ -136,6 +152,20 @@ impl Logic for Controller {
             self.leds.next = 2.into();
         } else {
             self.leds.next = 4.into();
+        }
+
+        for k in 0..self.sentries.len() {
+            self.sentries[k].clock.next = self.clock.val();
+            self.sentries[k].clear.next = self.halted.val();
+            self.sentries[k].link.next = self.links[k].val();
+            self.sentries[k].dead.next = self.dead[k].val();
+            BulletinOut::join(
+                &mut self.sentries[k].news,
+                &mut self.reporter.sources[k + 1 + self.queues.len()],
+            );
+            if self.dead[k].val() && self.leds.val() != 0 {
+                self.leds.next = self.leds.val() | 4;
+            }
         }
     }
 }

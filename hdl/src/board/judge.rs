@@ -63,11 +63,12 @@ pub(super) struct Judge {
 
 impl Judge {
     pub(super) fn new(config: &ControllerConfig) -> Self {
-        let ControllerConfig { ranks, grace, .. } = *config;
+        let (ranks, grace) = (config.ranks.len(), config.grace);
+        let numbers = config.ranks.iter().map(|rank| rank.get().to_bits());
         Self {
             ranks: vec![RankState::default(); ranks],
             rested: (0..ranks).map(|_| Reg::default()).collect(),
-            numbers: (0..ranks).map(|k| Constant::new(k.to_bits())).collect(),
+            numbers: numbers.map(Constant::new).collect(),
             can_finish: Parameter::new(!config.processors.is_empty()),
             grace: Parameter::of(grace),
             used: Parameter::of((grace + 1).next_power_of_two() - 1),

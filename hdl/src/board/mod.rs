@@ -8,6 +8,7 @@ mod judge;
 mod line_queue;
 mod loader;
 mod reporter;
+mod sentry;
 mod uart;
 
 pub use controller::{Controller, ControllerConfig};

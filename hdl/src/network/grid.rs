@@ -4,14 +4,12 @@
 //! and then along that. So the places that a port leads to are an interval, and a router needs no
 //! division to choose one.
 
-use std::hash::RandomState;
-
-use petgraph::algo::is_cyclic_directed;
-use petgraph::graphmap::DiGraphMap;
 use rankwire_protocol::MAX_RANKS;
 
+use super::Routing;
+
 /// The port of a router at which its own rank is.
-pub const LOCAL: usize = 0;
+const LOCAL: usize = 0;
 
 /// Routers in rows and columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,22 +85,12 @@ impl Grid {
         [self.columns, self.rows]
     }
 
-    /// How many routers it has.
-    pub fn places(self) -> usize {
-        self.columns * self.rows
-    }
-
     pub(super) fn dimensions(self) -> usize {
         self.dimensions
     }
 
     pub(super) fn wraps(self) -> bool {
         self.wraps
-    }
-
-    /// How many ports each router has, [`LOCAL`] included.
-    pub fn ports(self) -> usize {
-        1 + 2 * self.dimensions * (1 + usize::from(self.wraps))
     }
 
     /// The place's number in `dimension`, how many there are, and the distance between their places.
@@ -127,25 +115,30 @@ impl Grid {
         }
     }
 
-    /// The place to which an output of `place` leads, if any. It arrives at the input of that number.
-    pub fn neighbour(self, place: usize, port: usize) -> Option<usize> {
-        let number = port.checked_sub(1)?;
-        let (index, count, stride) = self.axis(place, number / 2 % self.dimensions);
-        let (end, step) = match number % 2 {
-            0 => (count - 1, 1),
-            _ => (0, count - 1),
-        };
-        let next = place - index * stride + (index + step) % count * stride;
-        (index != end || (self.wraps && count > 2)).then_some(next)
+    /// The port that faces the other way, unless this is the one of the router's own rank.
+    pub fn opposite(port: usize) -> Option<usize> {
+        Some(1 + (port.checked_sub(1)? ^ 1))
+    }
+}
+
+impl Routing for Grid {
+    fn routers(&self) -> usize {
+        self.columns * self.rows
     }
 
-    /// The place whose output leads to an input of `place`, if any.
-    pub fn source(self, place: usize, port: usize) -> Option<usize> {
-        self.neighbour(place, 1 + (port.checked_sub(1)? ^ 1))
+    fn destinations(&self) -> usize {
+        self.routers()
     }
 
-    /// The output by which a packet for `destination` leaves `place`.
-    pub fn output(self, place: usize, destination: usize) -> usize {
+    fn ports(&self, _: usize) -> usize {
+        1 + 2 * self.dimensions * (1 + usize::from(self.wraps))
+    }
+
+    fn home(&self, rank: usize) -> (usize, usize) {
+        (rank, LOCAL)
+    }
+
+    fn output(&self, place: usize, destination: usize) -> usize {
         let heading = |dimension| {
             let span = self.span(place, dimension);
             let will_wrap = !(span.lowest..=span.highest).contains(&destination);
@@ -159,35 +152,16 @@ impl Grid {
         found.map_or(LOCAL, |heading| heading.port(self.dimensions))
     }
 
-    /// Whether no packets can ever wait for each other in a circle: the channel dependency graph of
-    /// Dally and Seitz has no cycle.
-    pub fn is_deadlock_free(self) -> bool {
-        self.is_acyclic_under(|place, destination| self.output(place, destination))
-    }
-
-    fn is_acyclic_under(self, output: impl Fn(usize, usize) -> usize) -> bool {
-        // A link is its router and output. For each, a bit for every output that it may wait for.
-        let mut awaited = vec![vec![0_u16; self.ports()]; self.places()];
-        for destination in 0..self.places() {
-            let outputs: Vec<_> = (0..self.places())
-                .map(|at| output(at, destination))
-                .collect();
-            for (place, &port) in outputs.iter().enumerate() {
-                if let Some(next) = self.neighbour(place, port) {
-                    awaited[place][port] |= 1 << outputs[next];
-                }
-            }
-        }
-        let mut graph = DiGraphMap::<_, _, RandomState>::new();
-        for (place, links) in awaited.iter().enumerate() {
-            for (port, bits) in links.iter().enumerate() {
-                let next = self.neighbour(place, port);
-                for onward in (0..self.ports()).filter(|onward| bits >> onward & 1 == 1) {
-                    graph.add_edge((Some(place), port), (next, onward), ());
-                }
-            }
-        }
-        !is_cyclic_directed(&graph)
+    /// A link arrives at the input that has its output's number.
+    fn onward(&self, place: usize, port: usize) -> Option<(usize, usize)> {
+        let number = port.checked_sub(1)?;
+        let (index, count, stride) = self.axis(place, number / 2 % self.dimensions);
+        let (end, step) = match number % 2 {
+            0 => (count - 1, 1),
+            _ => (0, count - 1),
+        };
+        let next = place - index * stride + (index + step) % count * stride;
+        (index != end || (self.wraps && count > 2)).then_some((next, port))
     }
 }
 
@@ -209,11 +183,11 @@ mod tests {
                 direct if grid.wraps => direct.min(count - direct),
                 direct => direct,
             };
-            let (places, [columns, rows]) = (grid.places(), grid.size());
+            let (places, [columns, rows]) = (grid.routers(), grid.size());
             for (from, to) in (0..places * places).map(|k| (k / places, k % places)) {
                 let shortest = distance(from % columns, to % columns, columns)
                     + distance(from / columns, to / columns, rows);
-                let step = |at| grid.neighbour(at, grid.output(at, to));
+                let step = |at| Some(grid.onward(at, grid.output(at, to))?.0);
                 assert_eq!(
                     (0..shortest).try_fold(from, |at, _| step(at)),
                     Some(to),
@@ -233,8 +207,27 @@ mod tests {
 
     #[test]
     fn a_ring_with_one_link_each_way_could() {
-        let ring = Grid::ring(5);
-        let shared = |place, destination| [0, 1, 2, 1, 2][ring.output(place, destination)];
-        assert!(!ring.is_acyclic_under(shared));
+        struct Shared(Grid);
+        impl Routing for Shared {
+            fn routers(&self) -> usize {
+                5
+            }
+            fn destinations(&self) -> usize {
+                5
+            }
+            fn ports(&self, _: usize) -> usize {
+                3
+            }
+            fn home(&self, rank: usize) -> (usize, usize) {
+                self.0.home(rank)
+            }
+            fn output(&self, place: usize, destination: usize) -> usize {
+                [0, 1, 2, 1, 2][self.0.output(place, destination)]
+            }
+            fn onward(&self, place: usize, port: usize) -> Option<(usize, usize)> {
+                self.0.onward(place, port)
+            }
+        }
+        assert!(!Shared(Grid::ring(5)).is_deadlock_free());
     }
 }

@@ -3,6 +3,7 @@
 //! It has the latency, the order and the fairness of a [`Router`](super::Router), and no
 //! combinational path from an input signal to an output signal.
 
+use super::Routing;
 use super::grid::Grid;
 use super::grid_route::{GridRoute, SpanIn};
 use super::siding::Siding;
@@ -19,7 +20,7 @@ pub struct GridRouter {
     pub spans: Vec<SpanIn>,
     /// How many ranks there are.
     pub ranks: Signal<In, Bits<11>>,
-    /// The links from its rank and from its [neighbours](Grid::neighbour).
+    /// The links from its rank and from its [neighbours](Routing::onward).
     pub inputs: Vec<LinkIn>,
     /// The links to them.
     pub outputs: Vec<LinkOut>,
@@ -36,7 +37,7 @@ pub struct GridRouter {
 impl GridRouter {
     /// The router at every place of `grid`.
     pub fn new(grid: Grid) -> Self {
-        let ports = grid.ports();
+        let ports = grid.ports(0);
         let routes = || (0..ports).map(|_| GridRoute::new(grid)).collect();
         Self {
             clock: Signal::default(),

@@ -4,6 +4,7 @@
 //! its packets go. The switch knows nothing of ranks, so it serves a [`GridRouter`] too.
 
 mod bus;
+mod cluster;
 mod grid;
 mod grid_route;
 mod grid_router;
@@ -12,13 +13,17 @@ mod output;
 mod pick;
 mod route;
 mod router;
+mod routing;
 mod siding;
 mod switch;
 
-pub use grid::{Grid, LOCAL, Span};
+pub use cluster::Cluster;
+pub use grid::{Grid, Span};
 pub use grid_route::SpanIn;
 pub use grid_router::GridRouter;
+pub use route::StretchIn;
 pub use router::{Crossbar, Router};
+pub use routing::Routing;
 
 /// The most ports of a router, and so the most ranks on a crossbar.
 pub const MAX_PORTS: usize = 32;

@@ -5,7 +5,7 @@
 //! compete take turns. No combinational path leads from an input signal to an output signal.
 
 use super::MAX_PORTS;
-use super::route::Route;
+use super::route::{Route, StretchIn};
 use super::switch::{RoutedOut, Switch};
 use crate::prelude::*;
 use crate::stream::{LinkIn, LinkOut, PacketIn, PacketOut};
@@ -15,6 +15,8 @@ use crate::stream::{LinkIn, LinkOut, PacketIn, PacketOut};
 pub struct Router {
     /// Clock and reset.
     pub clock: Signal<In, Domain>,
+    /// If it has a table, that gives each rank's port instead. It must have rank 0's.
+    pub table: Vec<StretchIn>,
     /// The link from each port's rank.
     pub inputs: Vec<LinkIn>,
     /// The link to it.
@@ -33,10 +35,16 @@ pub type Crossbar = Router;
 impl Router {
     /// A router of 1 to [`MAX_PORTS`] ports.
     pub fn new(ports: usize) -> Self {
+        Self::with_table(ports, 0)
+    }
+
+    /// The same, with a table of so many stretches of ranks.
+    pub fn with_table(ports: usize, stretches: usize) -> Self {
         assert!((1..=MAX_PORTS).contains(&ports));
-        let routes = || (0..ports).map(|_| Route::new(ports)).collect();
+        let routes = || (0..ports).map(|_| Route::new(ports, stretches)).collect();
         Self {
             clock: Signal::default(),
+            table: vec![StretchIn::default(); stretches],
             inputs: vec![LinkIn::default(); ports],
             outputs: vec![LinkOut::default(); ports],
             at_rest: Signal::default(),
@@ -72,6 +80,11 @@ impl Logic for Router {
                 &mut self.replies.inputs[k],
             );
             PacketOut::link(&mut self.outputs[k].reply, &mut self.replies.outputs[k]);
+
+            for s in 0..self.table.len() {
+                StretchIn::link(&mut self.table[s], &mut self.request_routes[k].table[s]);
+                StretchIn::link(&mut self.table[s], &mut self.reply_routes[k].table[s]);
+            }
         }
     }
 }

@@ -5,9 +5,10 @@ use rankwire_protocol::Rank;
 
 use crate::support::{assert_clean, assert_same, model};
 
-fn controller(ranks: usize, processors: &[u32], bit_cycles: usize) -> Controller {
+fn controller(ranks: u32, processors: &[u32], bit_cycles: usize) -> Controller {
     Controller::new(&ControllerConfig {
-        ranks,
+        ranks: (0..ranks).map(Rank::from_bits).collect(),
+        links: processors.len(),
         processors: processors.iter().copied().map(Rank::from_bits).collect(),
         grace: 0,
         bit_cycles,

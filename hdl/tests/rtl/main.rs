@@ -2,6 +2,7 @@
 
 mod backend;
 mod board;
+mod bridge;
 mod cells;
 mod cpu;
 mod dma;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use rankwire_hdl::network::{Grid, GridRouter, MAX_PORTS, Router};
+use rankwire_hdl::network::{Grid, GridRouter, MAX_PORTS, Router, Routing};
 use rankwire_protocol::MAX_RANKS;
 use rankwire_protocol::words::route;
 use rankwire_sim::verilated::{Direction, Library};
@@ -119,9 +119,9 @@ fn packets_arrive_whole_and_in_order_under_gaps_and_back_pressure() {
 fn a_grids_router_sends_each_packet_the_way_that_the_grid_says() {
     for grid in [Grid::ring(9), Grid::mesh(5, 3), Grid::torus(5, 6)] {
         assert_clean(GridRouter::new(grid));
-        let (library, ranks) = (library(GridRouter::new(grid)), grid.places() - 1);
-        for (place, pace) in (0..grid.places()).zip(PACES.into_iter().cycle()) {
-            let mut network = Network::new(&library, grid.ports(), place as u64);
+        let (library, ranks) = (library(GridRouter::new(grid)), grid.routers() - 1);
+        for (place, pace) in (0..grid.routers()).zip(PACES.into_iter().cycle()) {
+            let mut network = Network::new(&library, grid.ports(place), place as u64);
             network.bench.set("ranks", ranks as u64);
             for dimension in 0..1 + usize::from(grid.size()[1] > 1) {
                 let span = grid.span(place, dimension);
@@ -135,7 +135,7 @@ fn a_grids_router_sends_each_packet_the_way_that_the_grid_says() {
             network.output = Box::new(move |to| (to < ranks).then(|| grid.output(place, to)));
             network.bench.pace(pace);
             for (to, channel) in (0..2 * ranks + 4).map(|k| (k / 2, k % 2)) {
-                let from = network.bench.rng.usize(..grid.ports());
+                let from = network.bench.rng.usize(..grid.ports(place));
                 network.send(channel, from, to, [1, 3, 68][to % 3]);
             }
             network.check();

@@ -3,8 +3,8 @@
 //! It keeps the calls that are open by watching jumps and returns, so it needs no call-frame
 //! information, and sees through tail calls, interrupts and a stack that is broken.
 
-use super::Cycles;
-use crate::verilated::{Halt, Model};
+use super::{Cycles, Ram};
+use crate::verilated::Halt;
 
 /// The most values that a probe reports.
 pub const OPERANDS: usize = 5;
@@ -63,10 +63,7 @@ pub struct Spent {
 }
 
 /// One processor's tap.
-pub struct Core<'a> {
-    pub(super) model: &'a mut Model,
-    pub(super) handle: u64,
-}
+pub struct Core<'a>(pub(super) Ram<'a>);
 
 impl Core<'_> {
     /// Gives it each function's address and size, by which it knows a tail call.
@@ -120,8 +117,7 @@ impl Core<'_> {
 
     /// Has the cycles counted that are spent in the first `bytes` of RAM.
     pub fn profile(&mut self, bytes: u32) -> Result<(), Halt> {
-        let arguments = [self.handle, bytes.into()];
-        (self.model.call("core_profile", &arguments, &mut [])).map(drop)
+        (self.0.call("core_profile", &[bytes.into()], &mut [])).map(drop)
     }
 
     /// What [`profile`](Self::profile) has counted.
@@ -138,14 +134,14 @@ impl Core<'_> {
 
     fn tell(&mut self, function: &str, words: impl Iterator<Item = u32>) -> Result<(), Halt> {
         let mut bytes: Vec<_> = words.flat_map(u32::to_le_bytes).collect();
-        (self.model.call(function, &[self.handle], &mut bytes)).map(drop)
+        self.0.call(function, &[], &mut bytes).map(drop)
     }
 
     fn ask<const SIZE: usize>(&mut self, function: &str) -> Result<Vec<[u8; SIZE]>, Halt> {
-        let count = self.model.call(function, &[self.handle], &mut [])?;
+        let count = self.0.call(function, &[], &mut [])?;
         let mut items = vec![[0; SIZE]; count as usize];
         if count > 0 {
-            (self.model).call(function, &[self.handle], items.as_flattened_mut())?;
+            self.0.call(function, &[], items.as_flattened_mut())?;
         }
         Ok(items)
     }

@@ -3,11 +3,13 @@
 use rankwire_protocol::Rank;
 
 use super::{Console, Cycles};
-use crate::verilated::Model;
+use crate::verilated::{Halt, Model};
 
 /// One processor's RAM.
 pub struct Ram<'a> {
     pub(super) model: &'a mut Model,
+    /// The share of the model that has it, and its number there.
+    pub(super) share: usize,
     pub(super) handle: u64,
 }
 
@@ -15,21 +17,19 @@ impl Ram<'_> {
     /// Fills `bytes`. Returns false if they do not all lie within it.
     #[must_use]
     pub fn read(&mut self, address: u32, bytes: &mut [u8]) -> bool {
-        (self
-            .model
-            .call("ram_dump", &[self.handle, address.into()], bytes))
-        .is_ok()
+        self.call("ram_dump", &[address.into()], bytes).is_ok()
     }
 
     /// Stores `bytes`, likewise.
     #[must_use]
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> bool {
-        (self.model.call(
-            "ram_load",
-            &[self.handle, address.into()],
-            &mut bytes.to_vec(),
-        ))
-        .is_ok()
+        (self.call("ram_load", &[address.into()], &mut bytes.to_vec())).is_ok()
+    }
+
+    /// Calls a function whose first argument is a processor's handle.
+    pub(super) fn call(&mut self, name: &str, more: &[u64], bytes: &mut [u8]) -> Result<u64, Halt> {
+        let arguments = [&[self.handle], more].concat();
+        self.model.call_in(self.share, name, &arguments, bytes)
     }
 }
 

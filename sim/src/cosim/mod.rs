@@ -22,7 +22,7 @@ use rankwire_protocol::{Rank, Tag};
 pub use self::core::{Core, Hit, OPERANDS, Operand, Spent, Watchpoint};
 pub use host::{Host, Ram};
 pub use lines::{LONGEST_LINE, Lines};
-pub use settings::{Settings, Waves};
+pub use settings::{Noise, Settings, Waves};
 pub use simulation::{GRACE, Simulation};
 pub use taps::{Amount, Link, TAPS_CPP, Traffic};
 
@@ -100,6 +100,8 @@ pub enum Ending {
     /// A rule was broken at one of this rank's ports, at most 4,096 cycles ago. Only here does the
     /// time depend on the caller's slices.
     Breach(Rank),
+    /// The link between devices that has this number gets no answer.
+    DeadLink(usize),
     /// Everything is at rest, and some processor has not exited.
     Deadlock,
 }

@@ -20,6 +20,24 @@ pub struct Settings {
     pub check: bool,
     /// Those stall at random. Whether one may open depends only on this seed, the port and the time.
     pub jitter: Option<u64>,
+    /// That of each link between devices.
+    pub latencies: Vec<u64>,
+    /// What those damage or lose. Which beats depends only on the seed of `jitter` and the time.
+    pub noise: Noise,
+    /// Some of them by number, each with the time from which it loses all.
+    pub cuts: Vec<(usize, Cycles)>,
+}
+
+/// The share of a link's beats that go wrong: half are lost, and half have one bit flipped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Noise(pub(super) u64);
+
+impl Noise {
+    /// `None` unless `share` is from 0 to 1.
+    pub fn new(share: f64) -> Option<Self> {
+        let threshold = (share * f64::from(u32::MAX)).ceil() as u64;
+        (0.0..=1.0).contains(&share).then_some(Self(threshold))
+    }
 }
 
 /// Which signals to record, when and where.

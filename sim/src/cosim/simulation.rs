@@ -91,8 +91,10 @@ impl Simulation {
             if let Some((rank, _)) = self.taps.breach {
                 self.display(console);
                 self.ending = Some(Ending::Breach(rank));
+                self.wind_down(until)?;
                 break;
             }
+            let is_running = advanced.is_ok();
             match advanced {
                 Ok(()) => self.display(console),
                 Err(halt) => self.ending = Some(self.halted(halt, console)?),
@@ -108,9 +110,21 @@ impl Simulation {
             if let (Some(rank), Some(_)) = (self.failure, self.ending) {
                 self.ending = Some(Ending::Failed(rank));
             }
+            if self.ending.is_some() && is_running {
+                self.wind_down(until)?;
+            }
         }
         self.system.check_waves()?;
         Ok(self.ending)
+    }
+
+    /// What happens after the ending counts for the traffic, but can neither change it nor print.
+    fn wind_down(&mut self, until: Cycles) -> Result<(), Halt> {
+        _ = self.system.complete_stride(until);
+        let (now, breach) = (self.cycles(), self.taps.breach.take());
+        self.taps.drain(self.system.model(), now, false)?;
+        self.taps.breach = breach;
+        Ok(())
     }
 
     /// Lets the time pass, to just before `time`, with no cycle simulated. It is for a system in which
@@ -270,6 +284,7 @@ impl Simulation {
             }
             Event::Faulted(rank) => Some(Ending::Failed(rank)),
             Event::Malformed(rank) => Some(Ending::Malformed(rank)),
+            Event::DeadLink(link) => Some(Ending::DeadLink(link)),
             Event::Attention => None,
             Event::Rest if self.held => None,
             Event::Rest if self.running == 0 => Some(Ending::Finished),

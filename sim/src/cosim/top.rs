@@ -3,7 +3,7 @@
 use rankwire_protocol::Rank;
 
 use super::{Core, Cycles, Engine, Error, Ram, Settings, Stream, Tile, engine, taps};
-use crate::verilated::{Halt, Library, Model, Port};
+use crate::verilated::{Halt, Library, Model, Port, stride};
 
 /// What a cycle showed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub(super) enum Event {
     Malformed(Rank),
     Delivered(Rank),
     Faulted(Rank),
+    DeadLink(usize),
     /// A port that the host watches is high.
     Attention,
     Rest,
@@ -20,6 +21,7 @@ pub(super) enum Event {
 
 struct Processor {
     rank: Rank,
+    share: usize,
     ram: u64,
     printing: Port,
     byte: Port,
@@ -45,21 +47,29 @@ pub(super) struct Top {
     start: u64,
     /// The cycles that have passed without being simulated.
     skipped: u64,
+    stride: u64,
 }
 
 pub(super) fn port(model: &Model, rank: Rank, name: &str) -> Port {
     model.port(&format!("rank{rank}_{name}"))
 }
 
+/// The share of the model that has a rank's tile.
+pub(super) fn share(model: &Model, rank: Rank) -> usize {
+    model.share_of(port(model, rank, "at_rest"))
+}
+
 impl Processor {
     fn load(model: &mut Model, rank: Rank, memory: u32, image: &[u8]) -> Result<Self, Halt> {
-        let ram = model.call("ram_create", &[memory.into()], &mut [])?;
-        model.call("ram_load", &[ram, 0], &mut image.to_vec())?;
+        let share = share(model, rank);
+        let ram = model.call_in(share, "ram_create", &[memory.into()], &mut [])?;
+        model.call_in(share, "ram_load", &[ram, 0], &mut image.to_vec())?;
         model.set(port(model, rank, "handle"), ram);
         model.set(port(model, rank, "memory_size"), memory.into());
         model.set(port(model, rank, "console_tready"), 1);
         Ok(Self {
             rank,
+            share,
             ram,
             printing: port(model, rank, "console_tvalid"),
             byte: port(model, rank, "console_tdata"),
@@ -106,6 +116,10 @@ impl Top {
                 Tile::Engine => None,
             });
         }
+        for (link, end) in (0..2 * settings.latencies.len()).map(|k| (k / 2, k % 2)) {
+            let dead = model.port(&format!("link{link}_{end}_dead"));
+            flags.push((Event::DeadLink(link), dead));
+        }
         taps::switch(&mut model, settings)?;
         if let Some(waves) = &settings.waves {
             waves.record(&mut model)?;
@@ -139,6 +153,7 @@ impl Top {
         Ok(Self {
             start: model.cycles(),
             skipped: 0,
+            stride: stride(settings.latencies.iter().copied()),
             model,
             processors,
             flags,
@@ -206,6 +221,14 @@ impl Top {
         Ok(())
     }
 
+    /// Runs on unwatched to the end of the stride, but not past `until`. Other processes may have got
+    /// so far, and one process does the same in order to end as they do.
+    pub(super) fn complete_stride(&mut self, until: Cycles) -> Result<(), Halt> {
+        let done = self.model.cycles();
+        let left = done.next_multiple_of(self.stride) - done;
+        self.model.run(left.min(until.0 - self.cycles().0))
+    }
+
     pub(super) fn is_at_rest(&self, rank: Rank) -> bool {
         self.model.is_high(self.resting[rank.get() as usize])
     }
@@ -216,21 +239,18 @@ impl Top {
 
     pub(super) fn ram(&mut self, rank: Rank) -> Ram<'_> {
         Ram {
+            share: self.processor(rank).share,
             handle: self.processor(rank).ram,
             model: &mut self.model,
         }
     }
 
     pub(super) fn core(&mut self, rank: Rank) -> Core<'_> {
-        Core {
-            handle: self.processor(rank).ram,
-            model: &mut self.model,
-        }
+        Core(self.ram(rank))
     }
 
     pub(super) fn peak_ram(&mut self, rank: Rank) -> Result<u32, Halt> {
-        let ram = self.processor(rank).ram;
-        Ok(self.model.call("ram_peak", &[ram], &mut [])? as u32)
+        Ok(self.ram(rank).call("ram_peak", &[], &mut [])? as u32)
     }
 
     pub(super) fn engine(&self, rank: Rank) -> Engine {

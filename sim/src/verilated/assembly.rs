@@ -1,13 +1,15 @@
 //! A model that is put together from parts, each of which is compiled once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 
 use super::compiler::{Compiler, Tools, write};
-use super::ffi::{Setup, Shim};
+use super::ffi::Shim;
 use super::part::Part;
-use super::{Build, Direction, Error, Library, PortInfo, Progress};
+use super::spread::{Layout, stride};
+use super::wiring::Wiring;
+use super::{Build, Error, Library, Processes, Progress};
 use crate::cache::{self, Cache};
 
 const SOURCE: &str = concat!(
@@ -15,28 +17,6 @@ const SOURCE: &str = concat!(
     include_str!("cpp/assembly.cpp")
 );
 const LIBRARY: &str = "assembly.so";
-
-/// The ports that every assembly has first.
-const OWN_PORTS: [(&str, Direction); 3] = [
-    ("clk", Direction::Input),
-    ("rst", Direction::Input),
-    ("at_rest", Direction::Output),
-];
-/// The net of the time, whose changes wake nobody.
-const TIME: &str = "cycles";
-
-/// What a port is to the scheduler, as `cpp/assembly.cpp` numbers that.
-#[derive(Clone, Copy)]
-enum Role {
-    Clock,
-    Reset,
-    ReadsTime,
-    Rest,
-    Time,
-    Offer,
-    HostInput,
-    Flag,
-}
 
 /// What a member's port is connected to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +40,19 @@ pub struct Member {
     pub may_sleep: bool,
     /// By port.
     pub connections: Vec<(String, Connection)>,
+    /// The process that has it, if there are several. `None` gives each a copy.
+    pub share: Option<usize>,
+}
+
+/// Says that one net only repeats another, which lets processes run ahead of each other.
+#[derive(Clone, Debug)]
+pub struct Delay {
+    /// The later net. It is zero until it has something to repeat.
+    pub net: String,
+    /// The earlier.
+    pub origin: String,
+    /// The time between them.
+    pub cycles: u64,
 }
 
 /// Stands for a module that only instantiates and wires, and gives the same values cycle by cycle.
@@ -78,37 +71,10 @@ pub struct Assembly {
     pub members: Vec<Member>,
     /// The nets that the host reads or drives.
     pub ports: Vec<String>,
+    /// What is known of the other nets.
+    pub delays: Vec<Delay>,
     /// C++ for the parts' DPI imports, and for [`Model::call`](super::Model::call).
     pub cpp: String,
-}
-
-/// A member's port.
-#[derive(Clone, Copy)]
-struct Pin<'a> {
-    member: usize,
-    index: usize,
-    info: &'a PortInfo,
-}
-
-impl Pin<'_> {
-    fn call(self, function: &'static str, more: &[usize]) -> Setup {
-        let arguments = [self.member, self.index]
-            .into_iter()
-            .chain(more.iter().copied());
-        Setup {
-            function,
-            arguments: arguments.map(|it| it as u64).collect(),
-            bytes: Vec::new(),
-        }
-    }
-
-    fn playing(self, role: Role) -> Setup {
-        self.call("assembly_role", &[role as usize, self.info.bytes()])
-    }
-
-    fn is_input(self) -> bool {
-        self.info.direction != Direction::Output
-    }
 }
 
 impl Assembly {
@@ -117,11 +83,51 @@ impl Assembly {
     /// # Panics
     ///
     /// If a member names a part or a port that does not exist, or a net breaks the rules.
-    pub fn compile(
+    pub fn compile(&self, cache: &Cache, progress: impl FnMut(Progress)) -> Result<Library, Error> {
+        let (parts, path) = self.link(cache, progress)?;
+        let wiring = Wiring::new(self, &parts, false);
+        let setup = wiring.setup(Some(0), cores());
+        Ok(Library::new(
+            Shim::load(&path, wiring.ports(), setup)?,
+            None,
+        ))
+    }
+
+    /// [`compile`](Self::compile), in each of several processes. The first's models then stand for
+    /// the whole, one at a time, while the others [`serve`](Library::serve).
+    pub fn compile_spread(
+        &self,
+        processes: Arc<dyn Processes>,
+        cache: &Cache,
+        progress: impl FnMut(Progress),
+    ) -> Result<Library, Error> {
+        let (parts, path) = self.link(cache, progress)?;
+        let wiring = Wiring::new(self, &parts, true);
+        let threads = (cores() / processes.on_this_machine()).max(1);
+        let load = |share| Shim::load(&path, wiring.ports(), wiring.setup(share, threads));
+        let routes = wiring.routes();
+        let layout = Layout {
+            own: Arc::new(load(Some(processes.own()))?),
+            processes,
+            owners: wiring.owners(),
+            stride: match routes.iter().all(|route| route.delay > 0) {
+                true => stride(self.delays.iter().map(|delay| delay.cycles)),
+                false => 1,
+            },
+            routes,
+        };
+        Ok(Library {
+            layout: Some(Arc::new(layout)),
+            ..Library::new(load(None)?, None)
+        })
+    }
+
+    /// The parts, and the shared library that has them all.
+    fn link(
         &self,
         cache: &Cache,
         mut progress: impl FnMut(Progress),
-    ) -> Result<Library, Error> {
+    ) -> Result<(Vec<Part>, PathBuf), Error> {
         let tools = Tools::find()?;
         let parts = Part::compile_all(&self.parts, &tools, cache, &mut progress)?;
         let names = parts
@@ -146,95 +152,10 @@ impl Assembly {
             }
             compiler.link(&objects, None, &entry.join(LIBRARY))
         })?;
-        let (ports, setup) = self.wiring(&parts);
-        Ok(Library {
-            shim: Arc::new(Shim::load(&entry.join(LIBRARY), ports, setup)?),
-            waves: None,
-        })
-    }
-
-    /// The model's ports, and the calls that put it together.
-    fn wiring(&self, parts: &[Part]) -> (Vec<PortInfo>, Vec<Setup>) {
-        let by_top: HashMap<_, _> = (self.parts.iter().map(Build::top)).zip(0..).collect();
-        let mut setup = vec![Setup {
-            function: "assembly_threads",
-            arguments: vec![thread::available_parallelism().map_or(1, |it| it.get() as u64)],
-            bytes: Vec::new(),
-        }];
-        let mut nets = BTreeMap::<&str, Vec<Pin>>::new();
-        for (number, member) in self.members.iter().enumerate() {
-            let part: usize = by_top[&*member.part];
-            setup.push(Setup {
-                function: "assembly_member",
-                arguments: vec![part as u64, member.may_sleep.into()],
-                bytes: format!("{}\0", member.name).into(),
-            });
-            for (port, connection) in &member.connections {
-                let (index, info) = parts[part].port(port);
-                let pin = Pin {
-                    member: number,
-                    index,
-                    info,
-                };
-                setup.extend((port == "at_rest").then(|| pin.playing(Role::Rest)));
-                match connection {
-                    Connection::Net(net) => nets.entry(net).or_default().push(pin),
-                    Connection::Constant(value) => setup.push(Setup {
-                        bytes: value.to_le_bytes()[..info.bytes()].into(),
-                        ..pin.call("assembly_constant", &[])
-                    }),
-                }
-            }
-        }
-        for (net, pins) in &nets {
-            join(net, pins, &mut setup);
-        }
-
-        let own = |(name, direction): (&str, _)| PortInfo {
-            name: name.into(),
-            width: 1,
-            direction,
-        };
-        let mut ports = Vec::from(OWN_PORTS.map(own));
-        let is_own = |name: &str| OWN_PORTS.iter().any(|(own, _)| *own == name);
-        for name in self.ports.iter().filter(|name| !is_own(name)) {
-            let pins = nets.get(&**name).into_iter().flatten();
-            // Its driver, unless that is the host.
-            let Some(&pin) = pins.min_by_key(|pin| pin.is_input()) else {
-                continue;
-            };
-            setup.push(pin.call("assembly_expose", &[]));
-            match pin.is_input() {
-                true => setup.push(pin.playing(Role::HostInput)),
-                false => setup.extend((pin.info.width == 1).then(|| pin.playing(Role::Flag))),
-            }
-            let name = name.clone();
-            ports.push(PortInfo { name, ..*pin.info });
-        }
-        (ports, setup)
+        Ok((parts, entry.join(LIBRARY)))
     }
 }
 
-fn join(net: &str, pins: &[Pin], setup: &mut Vec<Setup>) {
-    let role = |pin: &Pin| match net {
-        "clk" => Some(Role::Clock),
-        "rst" => Some(Role::Reset),
-        TIME if pin.is_input() => Some(Role::ReadsTime),
-        TIME => Some(Role::Time),
-        _ => (pins.len() > 1 && net.ends_with("_tvalid")).then_some(Role::Offer),
-    };
-    setup.extend(pins.iter().filter_map(|pin| Some(pin.playing(role(pin)?))));
-    if ["clk", "rst", TIME].contains(&net) || pins.len() == 1 {
-        return;
-    }
-    let from = pins.iter().find(|pin| !pin.is_input());
-    let from = from.unwrap_or_else(|| panic!("no member drives `{net}`"));
-    for to in pins.iter().filter(|pin| pin.is_input()) {
-        let width = from.info.width;
-        assert!(
-            [1, 32].contains(&width) && to.info.width == width,
-            "`{net}` has a wrong width"
-        );
-        setup.push(from.call("assembly_wire", &[to.member, to.index, from.info.bytes()]));
-    }
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, |count| count.get())
 }

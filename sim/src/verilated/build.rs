@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{fmt, fs, thread};
 
 use askama::Template;
@@ -178,10 +177,7 @@ impl Build {
             ports.map(|port| port.info).collect(),
             Vec::new(),
         )?;
-        Ok(Library {
-            shim: Arc::new(shim),
-            waves: self.waves,
-        })
+        Ok(Library::new(shim, self.waves))
     }
 
     /// The top module's ports, for which nothing is compiled. `Err` holds one that is no vector of

@@ -10,8 +10,18 @@ use super::{Error, PortInfo};
 
 type Handle = *mut c_void;
 type Function = unsafe extern "C" fn(*const Call) -> u64;
+type Run = unsafe extern "C" fn(
+    Handle,
+    *mut u8,
+    *const *mut u8,
+    usize,
+    bool,
+    bool,
+    u64,
+    *mut u64,
+) -> Status;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[repr(transparent)]
 pub(super) struct Status(u32);
 
@@ -42,8 +52,7 @@ pub(super) struct Shim {
     delete: unsafe extern "C" fn(Handle),
     port: unsafe extern "C" fn(Handle, usize) -> *mut u8,
     eval: unsafe extern "C" fn(Handle, bool) -> Status,
-    run:
-        unsafe extern "C" fn(Handle, *mut u8, *const *mut u8, usize, bool, u64, *mut u64) -> Status,
+    run: Run,
     record: unsafe extern "C" fn(Handle, *const c_char) -> bool,
     wave_error: unsafe extern "C" fn(Handle, bool) -> i32,
     call: unsafe extern "C" fn(Handle, Function, *const Call, *mut u64) -> bool,
@@ -117,6 +126,8 @@ pub(super) struct Instance {
     shim: Arc<Shim>,
     handle: Handle,
     ports: Vec<(*mut u8, usize)>,
+    /// The host may have changed a port since the last evaluation.
+    pub(super) touched: bool,
 }
 
 // SAFETY: a model's own threads work only during a call, and every entry to the shim sets its thread-local state anew.
@@ -130,6 +141,7 @@ impl Instance {
             shim: Arc::clone(&shim),
             handle,
             ports: Vec::new(),
+            touched: true,
         };
         for step in &shim.setup {
             let done = instance.call(step.function, &step.arguments, &mut step.bytes.clone());
@@ -153,11 +165,13 @@ impl Instance {
     #[inline]
     pub(super) fn port_mut(&mut self, index: usize) -> &mut [u8] {
         let (address, bytes) = self.ports[index];
+        self.touched = true;
         // SAFETY: as in `port`, and the borrow is exclusive.
         unsafe { slice::from_raw_parts_mut(address, bytes) }
     }
 
     pub(super) fn eval(&mut self, pass_time: bool) -> Status {
+        self.touched = false;
         // SAFETY: the handle is live.
         unsafe { (self.shim.eval)(self.handle, pass_time) }
     }
@@ -173,8 +187,20 @@ impl Instance {
         let clock = self.ports[clock].0;
         let stops: Vec<_> = stops.map(|stop| self.ports[stop].0).collect();
         let (first, count) = (stops.as_ptr(), stops.len());
+        let (run, touched) = (self.shim.run, std::mem::take(&mut self.touched));
         // SAFETY: the handle is live, and every port has at least the one byte that is used.
-        unsafe { (self.shim.run)(self.handle, clock, first, count, settled, limit, cycles) }
+        unsafe {
+            run(
+                self.handle,
+                clock,
+                first,
+                count,
+                touched,
+                settled,
+                limit,
+                cycles,
+            )
+        }
     }
 
     pub(super) fn record(&mut self, path: &CStr) -> bool {

@@ -30,15 +30,19 @@ mod ffi;
 mod model;
 mod part;
 mod ports;
+mod spread;
 mod waves;
+mod wiring;
 
 use std::io;
 use std::path::PathBuf;
 
-pub use assembly::{Assembly, Connection, Member};
+pub use assembly::{Assembly, Connection, Delay, Member};
 pub use build::{Build, Mode, Progress};
 pub use model::{Halt, Library, Model, Port, PortKey};
 pub use ports::{Direction, PortInfo};
+pub use spread::Processes;
+pub(crate) use spread::stride;
 pub use waves::WaveFormat;
 
 use crate::{cache, tools};

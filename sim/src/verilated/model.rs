@@ -1,12 +1,13 @@
 //! Running a compiled model.
 
 use std::ffi::CString;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use super::ffi::{Instance, Shim, Status};
+use super::spread::{self, Layout, Leader};
 use super::{Direction, Error, PortInfo, WaveFormat};
 
 const _: () = assert!(
@@ -19,9 +20,29 @@ const _: () = assert!(
 pub struct Library {
     pub(super) shim: Arc<Shim>,
     pub(super) waves: Option<WaveFormat>,
+    /// If its members are in several processes, `shim` has only the ports.
+    pub(super) layout: Option<Arc<Layout>>,
 }
 
 impl Library {
+    pub(super) fn new(shim: Shim, waves: Option<WaveFormat>) -> Self {
+        Self {
+            shim: Arc::new(shim),
+            waves,
+            layout: None,
+        }
+    }
+
+    /// In any process but the first of a [spread](super::Assembly::compile_spread) library:
+    /// simulates its share of one model, until the first drops that. Otherwise it does nothing.
+    pub fn serve(&self) {
+        let is_follower = |layout: &&Arc<Layout>| layout.processes.own() != 0;
+        self.layout
+            .iter()
+            .filter(is_follower)
+            .for_each(spread::serve);
+    }
+
     /// The top module's ports, in no particular order.
     pub fn ports(&self) -> &[PortInfo] {
         self.shim.ports()
@@ -103,9 +124,10 @@ pub enum Halt {
 /// # Panics
 ///
 /// A mistake in the calling code panics: naming a port that does not exist, setting an output,
-/// or reaching past a port's width.
+/// or reaching past a port's width. One that is spread over processes can only run whole cycles.
 pub struct Model {
     instance: Instance,
+    leader: Option<Box<Leader>>,
     library: Library,
     clock: Option<Port>,
     /// Whether the model has been evaluated since its inputs last changed.
@@ -125,6 +147,7 @@ impl Model {
         }
         let mut model = Self {
             instance,
+            leader: library.layout.as_ref().map(|it| Leader::new(it).into()),
             library: library.clone(),
             clock: None,
             settled: false,
@@ -291,7 +314,11 @@ impl Model {
         let clock = self.clock.expect("the top module has no `clk`").index;
         let stops = ports.iter().map(|port| port.index);
         let settled = std::mem::take(&mut self.settled);
-        let status = (self.instance).run(clock, stops, settled, limit, &mut self.cycles);
+        let (instance, cycles) = (&mut self.instance, &mut self.cycles);
+        let status = match &mut self.leader {
+            Some(leader) => leader.run(instance, stops.collect(), limit, cycles),
+            None => instance.run(clock, stops, settled, limit, cycles),
+        };
         self.check(status)
     }
 
@@ -302,13 +329,17 @@ impl Model {
 
     /// What `$display` and its kin have printed. Past a mebibyte the oldest text is dropped.
     pub fn output(&self) -> String {
-        self.instance.output().to_string_lossy().into_owned()
+        match &self.leader {
+            Some(leader) => leader.output.clone(),
+            None => self.instance.output().to_string_lossy().into_owned(),
+        }
     }
 
     /// [`output`](Self::output), which then starts afresh.
     pub fn take_output(&mut self) -> String {
         let output = self.output();
         self.instance.clear_output();
+        self.leader.iter_mut().for_each(|it| it.output.clear());
         output
     }
 
@@ -318,7 +349,10 @@ impl Model {
     pub fn add_clock(&mut self, port: impl PortKey, cycles: u32, per: u32) {
         let port = port.resolve(self);
         assert!(port.writable && port.width == 1 && per > 0);
-        self.instance.add_clock(port.index, cycles, per);
+        match &mut self.leader {
+            Some(leader) => leader.add_clock(port.index, cycles, per),
+            None => self.instance.add_clock(port.index, cycles, per),
+        }
     }
 
     /// Has the Verilog read `path` when it opens `name`, as by `$readmemh`. Call it before the
@@ -326,7 +360,10 @@ impl Model {
     pub fn redirect(&mut self, name: &str, path: &Path) {
         let [name, path] = [name.as_bytes(), path.as_os_str().as_encoded_bytes()]
             .map(|text| CString::new(text).expect("a file's name has no zero byte"));
-        self.instance.redirect(&name, &path);
+        match &mut self.leader {
+            Some(leader) => leader.redirect(&name, &path),
+            None => self.instance.redirect(&name, &path),
+        }
     }
 
     /// Records every signal from now on, at 10 ns a cycle. The file is complete after
@@ -405,7 +442,56 @@ impl Model {
     /// ```
     #[track_caller]
     pub fn call(&mut self, name: &str, arguments: &[u64], bytes: &mut [u8]) -> Result<u64, Halt> {
-        let Some(result) = self.instance.call(name, arguments, bytes) else {
+        self.call_in(0, name, arguments, bytes)
+    }
+
+    /// The numbers of its shares, one for each process. Each has its own C++ state.
+    pub(crate) fn shares(&self) -> Range<usize> {
+        0..self.leader.as_ref().map_or(1, |leader| leader.shares())
+    }
+
+    /// The share whose member has `port`.
+    pub(crate) fn share_of(&self, port: Port) -> usize {
+        self.leader.as_ref().map_or(0, |it| it.owner(port.index))
+    }
+
+    /// [`call`](Self::call), in one share.
+    #[track_caller]
+    pub(crate) fn call_in(
+        &mut self,
+        share: usize,
+        name: &str,
+        arguments: &[u64],
+        bytes: &mut [u8],
+    ) -> Result<u64, Halt> {
+        self.dispatch((share, name), arguments, bytes, None)
+    }
+
+    /// Calls a function that fills `buffer` with records of a `size`, and returns their number.
+    #[track_caller]
+    pub(crate) fn fill_from(
+        &mut self,
+        share: usize,
+        name: &str,
+        buffer: &mut [u8],
+        size: usize,
+    ) -> Result<usize, Halt> {
+        Ok(self.dispatch((share, name), &[], buffer, Some(size))? as usize)
+    }
+
+    #[track_caller]
+    fn dispatch(
+        &mut self,
+        (share, name): (usize, &str),
+        arguments: &[u64],
+        bytes: &mut [u8],
+        record: Option<usize>,
+    ) -> Result<u64, Halt> {
+        let result = match &mut self.leader {
+            Some(leader) => Some(leader.call((share, name), arguments, bytes, record)),
+            None => self.instance.call(name, arguments, bytes),
+        };
+        let Some(result) = result else {
             panic!("no source defines RANKWIRE_FUNCTION({name})");
         };
         self.settled = false;
@@ -413,6 +499,7 @@ impl Model {
     }
 
     fn evaluate(&mut self, pass_time: bool) -> Result<(), Halt> {
+        assert!(self.leader.is_none(), "a spread model runs whole cycles");
         self.settled = true;
         let status = self.instance.eval(pass_time);
         self.check(status)

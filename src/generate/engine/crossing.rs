@@ -2,18 +2,8 @@
 
 use super::Builder;
 use crate::generate::instance::Instance;
+use crate::generate::tile::CROSSINGS;
 use crate::kernel::socket::{Direction, Stream};
-
-const CROSSINGS: [(&str, &str); 2] = [
-    (
-        "rankwire_crossing.v",
-        include_str!("../../../templates/crossing.v"),
-    ),
-    (
-        "rankwire_reset_crossing.v",
-        include_str!("../../../templates/reset_crossing.v"),
-    ),
-];
 
 impl Builder<'_> {
     /// Puts a queue in each stream, and brings the reset across.
@@ -28,13 +18,10 @@ impl Builder<'_> {
         let connections = [
             ("clk", "clk".into()),
             ("rst", "rst".into()),
-            (
-                "kernel_clk",
-                self.port("kernel_clk", Direction::Input, 1, ""),
-            ),
+            ("far_clk", self.port("kernel_clk", Direction::Input, 1, "")),
             ("clear", self.wire("clear", 1)),
-            ("kernel_clear", self.wire("kernel_clear", 1)),
-            ("kernel_rst", self.wire("kernel_rst", 1)),
+            ("far_clear", self.wire("kernel_clear", 1)),
+            ("far_rst", self.wire("kernel_rst", 1)),
             ("at_rest", self.rest("reset_crossing")),
         ];
         if streams.is_empty() {
@@ -42,12 +29,8 @@ impl Builder<'_> {
                 .unused
                 .extend(["clear".into(), "kernel_clear".into()]);
         }
-        self.tile.instances.push(Instance {
-            module: "rankwire_reset_crossing".into(),
-            name: "reset_crossing".into(),
-            parameters: Vec::new(),
-            connections: connections.map(|(port, wire)| (port.into(), wire)).into(),
-        });
+        let instance = Instance::of("reset_crossing", "reset_crossing", connections);
+        self.tile.instances.push(instance);
         streams
             .into_iter()
             .for_each(|stream| self.cross_stream(stream));
@@ -89,11 +72,8 @@ impl Builder<'_> {
         }
         connections.push(("at_rest".into(), self.rest(&name)));
         let width: usize = members.iter().map(|signal| signal.width).sum();
-        self.tile.instances.push(Instance {
-            module: "rankwire_crossing".into(),
-            name,
-            parameters: vec![("WIDTH".into(), width.to_string())],
-            connections,
-        });
+        let mut instance = Instance::of("crossing", &name, connections);
+        instance.parameters = vec![("WIDTH".into(), width.to_string())];
+        self.tile.instances.push(instance);
     }
 }

@@ -8,7 +8,7 @@ use super::waits::absent_from_barrier;
 use super::{Deadlock, Mismatch, Unmatched};
 use crate::firmware::{Call, Direction, Wait};
 use crate::plan::MpeConfig;
-use crate::run::fold::ranks_named;
+use crate::prose::ranks_named;
 use crate::run::{RankReport, State};
 
 /// The most telling first. If the cycle `is_explained`, no more is said of it.

@@ -9,10 +9,10 @@ use super::{Bench, FAILED, FINISHED, PROCESSORS, RUNNING, project};
 use crate::support::{Project, Ran};
 
 /// A pseudo-terminal has no speed, so this only sets the host's patience: nine seconds a block.
-const BAUD: &str = "1200";
+pub(super) const BAUD: &str = "1200";
 
 /// The board's end, which no command inherits, and the host's.
-fn pseudo_terminal() -> (TTYPort, TTYPort) {
+pub(super) fn pseudo_terminal() -> (TTYPort, TTYPort) {
     let (line, host) = TTYPort::pair().unwrap();
     (line.try_clone_native().unwrap(), host)
 }
@@ -52,7 +52,7 @@ impl Bench {
     }
 }
 
-fn sorted(text: &str) -> Vec<&str> {
+pub(super) fn sorted(text: &str) -> Vec<&str> {
     let mut lines: Vec<_> = text.lines().collect();
     lines.sort();
     lines

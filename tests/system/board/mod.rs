@@ -1,5 +1,6 @@
 //! The board's top level in Verilator, seen only through its UART and LEDs.
 
+mod linked;
 mod loading;
 mod netlist;
 mod terminal;
@@ -61,9 +62,13 @@ struct Bench {
 impl Bench {
     /// The project's system, from random power-up values.
     fn of(project: &Project) -> Self {
-        let plan = Plan::load(project.path("system.toml")).unwrap();
+        Self::of_plan(project, Plan::load(project.path("system.toml")).unwrap())
+    }
+
+    fn of_plan(project: &Project, plan: Plan) -> Self {
         let (top, design) = (format!("{}_board", plan.name()), design(plan));
-        design.output().write(&project.path("out")).unwrap();
+        let folder = project.path(&top);
+        design.output().write(&folder).unwrap();
         let files = design.output().files();
         let (images, others): (Vec<_>, Vec<_>) = files.partition(|it| it.0.ends_with(".hex"));
         let is_source = |(path, _): &(&str, _)| path.ends_with(".v") && !path.ends_with("_pads.v");
@@ -72,7 +77,7 @@ impl Bench {
         let library = build.mode(Mode::Fast).compile(&Cache::open().unwrap());
         let mut model = library.unwrap().instantiate_random(1);
         for (path, _) in images {
-            model.redirect(path, &project.path("out").join(path));
+            model.redirect(path, &folder.join(path));
         }
         Self::new(model)
     }

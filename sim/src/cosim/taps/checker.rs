@@ -32,8 +32,7 @@ impl Checker {
         }
     }
 
-    /// Takes a `Sample` of `taps.cpp`.
-    pub(super) fn sample(&mut self, record: &[[u8; 4]; 14]) -> Option<(Rank, Breach)> {
+    pub(super) fn sample(&mut self, record: &super::Sample) -> Option<(Rank, Breach)> {
         let [low, high, rank, port, index, valid, ready, word @ ..] =
             record.map(u32::from_le_bytes);
         let [data, keep, last, length, tag, peer, other] = word;

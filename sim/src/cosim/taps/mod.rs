@@ -23,6 +23,9 @@ pub const TAPS_CPP: &str = include_str!("taps.cpp");
 /// The most cycles between two drains, which bounds the queues.
 pub(super) const BATCH: Cycles = Cycles(4096);
 
+/// A `Sample` of `taps.cpp`.
+type Sample = [[u8; 4]; 14];
+
 pub(super) struct Taps {
     ranks: u32,
     tally: Tally,
@@ -30,13 +33,26 @@ pub(super) struct Taps {
     /// The first, with the rank at whose port it was seen.
     pub(super) breach: Option<(Rank, Breach)>,
     buffer: Vec<u8>,
+    /// Those of cycles that are not yet over in every process.
+    samples: Vec<Sample>,
 }
 
 /// Call it before reset.
 pub(super) fn switch(model: &mut Model, settings: &Settings) -> Result<(), Halt> {
     let (jitters, seed) = (settings.jitter.is_some(), settings.jitter.unwrap_or(0));
-    let arguments = [settings.check.into(), jitters.into(), seed];
-    model.call("taps_switch", &arguments, &mut []).map(drop)
+    let arguments = [
+        settings.check.into(),
+        jitters.into(),
+        seed,
+        settings.noise.0,
+    ];
+    for share in model.shares() {
+        model.call_in(share, "taps_switch", &arguments, &mut [])?;
+        for &(link, time) in &settings.cuts {
+            model.call_in(share, "taps_cut", &[link as u64, time.0], &mut [])?;
+        }
+    }
+    Ok(())
 }
 
 impl Taps {
@@ -46,6 +62,7 @@ impl Taps {
             tally: Tally::default(),
             checker: settings.check.then(|| Checker::new(ranks)),
             breach: None,
+            samples: Vec::new(),
             buffer: vec![0; 64 << 10],
         }
     }
@@ -69,11 +86,20 @@ impl Taps {
         let Some(checker) = &mut self.checker else {
             return Ok(());
         };
-        records(model, "taps_samples", &mut self.buffer, |sample| {
-            if self.breach.is_none() {
-                self.breach = checker.sample(sample);
-            }
+        let samples = &mut self.samples;
+        records(model, "taps_samples", &mut self.buffer, |it| {
+            samples.push(*it)
         })?;
+        // So that neither the order of evaluation nor the sharing among processes shows.
+        let key = |it: &Sample| [1, 0, 2, 3, 4].map(|word| u32::from_le_bytes(it[word]));
+        samples.sort_by_key(key);
+        let over =
+            samples.partition_point(|it| key(it)[..2] < [(now.0 >> 32) as u32, now.0 as u32][..]);
+        for sample in samples.drain(..over) {
+            if self.breach.is_none() {
+                self.breach = checker.sample(&sample);
+            }
+        }
         if at_rest && self.breach.is_none() {
             self.breach = checker.at_rest(now);
         }
@@ -88,9 +114,10 @@ impl Taps {
             ..Traffic::default()
         };
         for rank in (0..self.ranks).map(Rank::from_bits) {
+            let share = super::top::share(model, rank);
             for port in TilePort::LINKS {
                 let arguments = [rank.get().into(), port.code().into()];
-                let words = model.call("taps_words", &arguments, &mut [])?;
+                let words = model.call_in(share, "taps_words", &arguments, &mut [])?;
                 let link = match port {
                     TilePort::RequestIn | TilePort::ReplyIn => Link::To(rank),
                     _ => Link::From(rank),
@@ -115,12 +142,15 @@ fn records<const WORDS: usize>(
     buffer: &mut [u8],
     mut take: impl FnMut(&[[u8; 4]; WORDS]),
 ) -> Result<(), Halt> {
-    loop {
-        let count = model.call(queue, &[], buffer)? as usize;
-        let (records, _) = buffer.as_chunks().0.as_chunks();
-        records[..count].iter().for_each(&mut take);
-        if count < records.len() {
-            return Ok(());
+    for share in model.shares() {
+        loop {
+            let count = model.fill_from(share, queue, buffer, 4 * WORDS)?;
+            let (records, _) = buffer.as_chunks().0.as_chunks();
+            records[..count].iter().for_each(&mut take);
+            if count < records.len() {
+                break;
+            }
         }
     }
+    Ok(())
 }

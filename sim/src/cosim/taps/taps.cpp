@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 #include <tuple>
 #include <vector>
 
@@ -40,6 +41,9 @@ struct Queue {
 struct State {
     bool checks = false, jitters = false;
     uint64_t seed = 0;
+    // Of 2^32 - 1 beats between devices, those that go wrong. By link, the cycle at which it is cut.
+    uint64_t noise = 0;
+    std::map<uint64_t, uint64_t> cuts;
     // By rank, and then by port.
     std::vector<std::array<Channel, 4>> links;
     Queue<Header> headers;
@@ -80,6 +84,19 @@ extern "C" svBit rankwire_tap_stalls(int rank, int port, int index, long long cy
     return false;
 }
 
+// The bits of a beat to flip: its data, then tlast and tvalid.
+extern "C" long long rankwire_noise(int place, int width, long long cycle) {
+    using taps::mix;
+    constexpr long long LAST = 1ll << 32, VALID = 2 * LAST;
+    const taps::State& state = taps::state();
+    const auto cut = state.cuts.find(place / 2);
+    if (cut != state.cuts.end() && uint64_t(cycle) >= cut->second) return VALID;
+    const uint64_t draw = mix(mix(mix(state.seed) - place) ^ cycle);
+    if (draw % UINT32_MAX >= state.noise) return 0;
+    const uint64_t bit = mix(draw) % (2 * width + 2);
+    return bit < uint64_t(width) ? 1ll << bit : bit == uint64_t(width) ? LAST : VALID;
+}
+
 // A header is passed on as soon as it is whole, since its answer may overtake its payload.
 extern "C" void rankwire_tap_word(int rank, int port, int tdata, svBit tlast) {
     taps::State& state = taps::state();
@@ -107,19 +124,24 @@ extern "C" void rankwire_tap_sample(int rank, int port, int index, long long cyc
 RANKWIRE_FUNCTION(taps_switch) {
     taps::state().checks = call.argument(0);
     taps::state().jitters = call.argument(1);
+    taps::state().noise = call.argument(3);
     return taps::state().seed = call.argument(2);
+}
+
+RANKWIRE_FUNCTION(taps_cut) {
+    uint64_t& cycle = taps::state().cuts.try_emplace(call.argument(0), UINT64_MAX).first->second;
+    return cycle = std::min(cycle, call.argument(1));
 }
 
 RANKWIRE_FUNCTION(taps_words) { return taps::state().channel(call.argument(0), call.argument(1)).words; }
 
 RANKWIRE_FUNCTION(taps_headers) { return taps::state().headers.drain(call); }
 
-// Sorted, so that the order in which the taps were evaluated does not show.
+// Sorted, which takes far less time here than later, as they come cycle by cycle.
 RANKWIRE_FUNCTION(taps_samples) {
     auto& samples = taps::state().samples;
     const auto key = [](const taps::Sample& s) { return std::tie(s.cycle_high, s.cycle_low, s.rank, s.port, s.index); };
     const auto before = [&](const taps::Sample& a, const taps::Sample& b) { return key(a) < key(b); };
-    // They come cycle by cycle, so each cycle's are sorted alone.
     auto& items = samples.items;
     for (auto first = items.begin(); samples.taken == 0 && first != items.end();) {
         const auto is_later = [&](const taps::Sample& s) { return s.cycle_low != first->cycle_low; };

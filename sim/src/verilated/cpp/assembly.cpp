@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,27 @@ struct Wire {
     const Value* from;
     Value* to;
     Member* reader;
+};
+
+// An output that another process reads, or an input that another drives. It has one bit or 32.
+struct Crossing {
+    void* port;
+    bool is_word;
+    Member* member;
+    // Rust's for it, and its value at the last look.
+    uint32_t number, seen;
+
+    uint32_t get() const { return is_word ? *static_cast<uint32_t*>(port) : *static_cast<uint8_t*>(port); }
+
+    void set(uint32_t value) const {
+        if (is_word) *static_cast<uint32_t*>(port) = value;
+        else *static_cast<uint8_t*>(port) = value;
+    }
+};
+
+// A crossing's number and its new value, as Rust has them too.
+struct Change {
+    uint32_t number, value;
 };
 
 // A port that the host has, and its value at the last look.
@@ -52,6 +74,7 @@ struct Member {
     // From its outputs.
     std::vector<Wire<uint8_t>> bytes;
     std::vector<Wire<uint32_t>> words;
+    std::vector<Crossing> exports;
     // The host's: its inputs, and its outputs of one bit.
     std::vector<Watched> inputs, flags;
     // The `tvalid` of each of its streams. A stream that is stalled is still sampled.
@@ -72,6 +95,10 @@ struct Assembly final : Design {
     std::deque<Member> members;
     std::vector<Member*> awake, restless;
     std::vector<void*> ports{&clk, &rst, &at_rest};
+    // What stands in for the ports of other processes' members.
+    std::deque<std::vector<uint8_t>> placeholders;
+    std::map<uint32_t, Crossing> imports;
+    std::vector<Change> changes;
 
     uint8_t clk = 0, rst = 0, at_rest = 0;
     uint8_t was_high = 0, spare = 0;
@@ -162,6 +189,8 @@ struct Assembly final : Design {
         for (size_t index = 0, evaluated = awake.size(); index < evaluated; index++) {
             copy(awake[index]->bytes);
             copy(awake[index]->words);
+            for (Crossing& it : awake[index]->exports)
+                if (std::exchange(it.seen, it.get()) != it.get()) changes.push_back({it.number, it.seen});
         }
         size_t kept = 0;
         for (Member* member : awake)
@@ -183,6 +212,11 @@ Value* port_at(const Call& call, size_t first) {
 template <class Value>
 void join(const Call& call, std::vector<Wire<Value>>& wires) {
     wires.push_back({port_at<Value>(call, 0), port_at<Value>(call, 2), &member_at(call, 2)});
+}
+
+// From a port, its bytes and its number.
+Crossing crossing(const Call& call) {
+    return {port_at<void>(call, 0), call.argument(2) == 4, &member_at(call, 0), uint32_t(call.argument(3)), 0};
 }
 
 }  // namespace
@@ -239,6 +273,40 @@ RANKWIRE_FUNCTION(assembly_wire) {
 // Makes a port the design's next.
 RANKWIRE_FUNCTION(assembly_expose) {
     assembly().ports.push_back(port_at<void>(call, 0));
+    return 0;
+}
+
+// Makes so many bytes the design's next port.
+RANKWIRE_FUNCTION(assembly_placeholder) {
+    assembly().ports.push_back(assembly().placeholders.emplace_back(call.argument(0)).data());
+    return 0;
+}
+
+RANKWIRE_FUNCTION(assembly_export) {
+    member_at(call, 0).exports.push_back(crossing(call));
+    return 0;
+}
+
+RANKWIRE_FUNCTION(assembly_import) { return assembly().imports.emplace(call.argument(3), crossing(call)).second; }
+
+// Fills the bytes, which have room for all, with the exports that have changed. Returns their number.
+RANKWIRE_FUNCTION(assembly_changes) {
+    std::vector<Change>& changes = assembly().changes;
+    const size_t count = std::min(changes.size(), call.byte_count / sizeof(Change));
+    if (count) std::memcpy(call.bytes, changes.data(), count * sizeof(Change));
+    changes.clear();
+    return count;
+}
+
+// The bytes are changes of imports.
+RANKWIRE_FUNCTION(assembly_change) {
+    for (size_t at = 0; at + sizeof(Change) <= call.byte_count; at += sizeof(Change)) {
+        Change change;
+        std::memcpy(&change, call.bytes + at, sizeof change);
+        const Crossing& import = assembly().imports.at(change.number);
+        import.set(change.value);
+        assembly().wake(*import.member);
+    }
     return 0;
 }
 

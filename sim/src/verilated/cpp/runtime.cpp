@@ -250,9 +250,10 @@ RANKWIRE_EXPORT Status rankwire_eval(Instance* instance, bool pass_time) noexcep
 // Runs `limit` cycles, or until an edge leaves one of `stops` high. The clock's last fall is left
 // for the next evaluation, which a test bench needs anyway; `settled` says that it has made one.
 RANKWIRE_EXPORT Status rankwire_run(Instance* instance, uint8_t* clock, const uint8_t* const* stops,
-                                    size_t stop_count, bool settled, uint64_t limit, uint64_t* cycles) noexcept {
+                                    size_t stop_count, bool touched, bool settled, uint64_t limit,
+                                    uint64_t* cycles) noexcept {
     return guarded(instance, [=]() mutable {
-        if (!settled) instance->design->notice_inputs();
+        if (touched) instance->design->notice_inputs();
         for (bool is_first = true; limit; --limit, settled = is_first = false) {
             if (!settled || *clock) {
                 *clock = 0;
