@@ -33,6 +33,8 @@
 //! | broadcast, gather, scatter, reduce | [`Process`] for a root, [`Communicator`], [`op`] |
 //! | make communicators | [`UserCommunicator`], [`Group`], [`Grid`] |
 //! | write or read another rank's memory | [`rma`] |
+//! | move threads to their data | [`migrate`] |
+//! | take arrays from the simulator, and have it measure | [`host`] |
 //! | watch the link on a board | [`instruments`] |
 #![no_std]
 
@@ -46,7 +48,10 @@ mod c;
 mod collections;
 #[cfg(not(target_os = "none"))]
 mod files;
+#[cfg(not(feature = "platform"))]
+pub mod host;
 pub mod instruments;
+pub mod migrate;
 mod mpi;
 #[cfg(feature = "platform")]
 pub mod platform;

@@ -1,4 +1,4 @@
-//! How a program asks a simulator for standard input and files.
+//! How a program asks a simulator for standard input, files and arrays, and marks a span of time.
 //!
 //! It stores the address of a [`Request`] in its [`Record`](crate::boot::Record), and writes
 //! [`DOORBELL`] to standard error. The answer is in RAM once the console has taken that byte.
@@ -48,6 +48,16 @@ pub enum Operation {
     Measure,
     /// Path.
     MakeFolder,
+    /// Gives the bytes of the next array that the host has for this rank.
+    Announce,
+    /// Address. The array that was announced goes there.
+    Fetch,
+    /// Address, bytes: an array for the host.
+    Deliver,
+    /// This rank begins a span that is measured.
+    Begin,
+    /// It ends that.
+    End,
 }
 
 impl Operation {
@@ -55,7 +65,8 @@ impl Operation {
     pub fn from_code(code: u32) -> Option<Self> {
         use Operation::*;
         let all = [
-            Open, Close, Read, Write, Seek, Remove, Rename, Measure, MakeFolder,
+            Open, Close, Read, Write, Seek, Remove, Rename, Measure, MakeFolder, Announce, Fetch,
+            Deliver, Begin, End,
         ];
         all.get(code as usize).copied()
     }

@@ -21,7 +21,8 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub(super) fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
+    /// One without a target.
+    pub fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
         Self {
             name: name.into(),
             value,
@@ -31,7 +32,9 @@ impl Figure {
         }
     }
 
-    pub(super) fn target(self, target: Target) -> Self {
+    /// The same, held to `target`.
+    #[must_use]
+    pub fn target(self, target: Target) -> Self {
         let target = Some(target);
         Self { target, ..self }
     }

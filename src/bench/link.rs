@@ -18,7 +18,7 @@ fn efficiencies(width: u32, bench: &mut Bench) -> Result<[f64; 2], Error> {
     let (a, b) = (rank('a'), rank('b'));
     let embedded = Embedded {
         description: &format!("name = 'bench'\nnetwork.width = {width}\nranks = [{a}, {b}]"),
-        program: include_str!("programs/link.rs"),
+        files: &[("main.rs", include_str!("programs/link.rs"))],
     };
     let readings = Readings::of(&system(embedded.plan(bench.cache)?, &[], bench)?)?;
     let cycles = WORDS * f64::from(32 / width);

@@ -119,7 +119,7 @@ impl Workload {
         }
         let embedded = Embedded {
             description: &description,
-            program: self.program,
+            files: &[("main.rs", self.program)],
         };
         Ok(embedded.plan(bench.cache)?)
     }

@@ -26,9 +26,13 @@ impl Job {
         self.processes.own() == 0
     }
 
-    /// Lets the others build the system, and serve one run.
+    /// Call it with the system built. The first lets the others build it too, and waits for them.
     pub(super) fn begin(&mut self) {
+        if !self.leads() {
+            return self.processes.send(0, BEGIN);
+        }
         self.announce(BEGIN);
+        (1..self.processes.count()).for_each(|from| _ = self.processes.receive(from));
     }
 
     fn announce(&mut self, message: &[u8]) {

@@ -78,15 +78,16 @@ pub(super) fn run(
     plan: Plan,
     arguments: Vec<String>,
     common: Arguments,
-    job: Option<&mut Job>,
+    mut job: Option<&mut Job>,
 ) -> Result<Status, Failure> {
     let plan = if common.strict { plan.strict() } else { plan };
     let (mut options, cache) = (Options::default(), Cache::open()?);
     options.arguments = arguments;
-    if let Some(job) = job.as_ref().filter(|job| !job.leads()) {
+    if let Some(job) = job.take_if(|job| !job.leads()) {
         let system = System::build_spread(job.processes.clone(), plan, options, &cache, |_| {})?;
         // It is for the first process to end the run.
         let _interruption = Interruption::catch()?;
+        job.begin();
         system.serve();
         return Ok(Status::Success);
     }

@@ -68,6 +68,7 @@ pub(super) fn report(
         hints,
         dead_link,
         traffic: simulation.traffic()?,
+        spans: simulation.spans().into(),
         breach: simulation.breach().cloned(),
         ..Report::new(outcome, simulation.cycles(), ranks)
     })

@@ -23,12 +23,17 @@ impl Serialize for Report {
                 "packet": breach.packet,
             })
         });
+        let spans = self.spans.iter().map(|span| {
+            let words = span.traffic.between_ranks().words;
+            json!({ "start": span.start.0, "cycles": span.cycles.0, "words_moved": words })
+        });
         let mut report = json!({
             "breach": breach,
             "outcome": self.outcome.name(),
             "cycles": self.cycles.0,
             "failed_rank": failed,
             "dead_link": self.dead_link,
+            "spans": spans.collect::<Value>(),
             "hints": self.hints,
             "deadlock": self.deadlock.as_ref().map(Deadlock::json),
             "profile": self.profile.as_ref().map(Profile::json),

@@ -36,15 +36,14 @@ use std::io;
 use std::path::PathBuf;
 
 pub use deadlock::{Deadlock, Mismatch, NearMiss, Unmatched};
-pub(crate) use embedded::Embedded;
-pub use embedded::demo;
+pub use embedded::{Embedded, demo};
 pub use host::Input;
 pub use observer::{Observer, Transcript};
 pub use polling::Warning;
 pub use profile::{CallTime, Profile, RankTime};
 pub use rankwire_sim::cache::Cache;
 pub use rankwire_sim::cosim::{
-    Amount, Console, Cycles, Fault, Link, Noise, Stream, Traffic, Waves,
+    Amount, Console, Cycles, Fault, Link, Noise, Span, Stream, Traffic, Waves,
 };
 pub use rankwire_sim::monitor::{Breach, Rule};
 pub use rankwire_sim::verilated::Processes;
@@ -118,4 +117,19 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+}
+
+impl Error {
+    /// Whether the cause is an outside tool that is not installed.
+    pub fn is_missing_tool(&self) -> bool {
+        matches!(
+            self,
+            Self::Model(verilated::Error::Missing(_))
+                | Self::Firmware(firmware::LoadError::Build(firmware::Error::Missing(_)))
+                | Self::Kernel(kernel::Error {
+                    fault: kernel::Fault::Missing(_),
+                    ..
+                })
+        )
+    }
 }

@@ -2,7 +2,7 @@
 
 use rankwire_protocol::Rank;
 
-use super::{Breach, Cycles, Deadlock, Fault, Profile, Traffic};
+use super::{Breach, Cycles, Deadlock, Fault, Profile, Span, Traffic};
 use crate::Size;
 use crate::firmware::{Frame, Trap, Wait};
 use crate::plan::{Kind, Pattern};
@@ -23,6 +23,8 @@ pub struct Report {
     pub hints: Vec<String>,
     /// What the ranks sent and received.
     pub traffic: Traffic,
+    /// One for each time that the programs called `rankwire_firmware::host::measured`.
+    pub spans: Vec<Span>,
     /// The broken rule that failed the run, under [`Options::check`](super::Options::check).
     pub breach: Option<Breach>,
     /// The name of the link between devices that failed it.
@@ -44,6 +46,7 @@ impl Report {
             deadlock: None,
             profile: None,
             traffic: Traffic::default(),
+            spans: Vec::new(),
             breach: None,
             dead_link: None,
         }

@@ -58,7 +58,7 @@ fn the_firmware_and_every_program_are_clean_on_the_soft_processor() {
         let library = root.join(name).join("src/lib.rs");
         run("clippy-driver", &library, &arguments).unwrap();
     }
-    let programs = ["examples", "src", "tests"]
+    let programs = ["apps", "examples", "src", "tests"]
         .map(|folder| programs(root.join(folder)))
         .concat();
     assert!(programs.contains(&root.join("examples/vector-add/main.rs")));

@@ -1,14 +1,13 @@
 //! What the C runtime, in `c/runtime`, needs of the tile. `c/runtime/tile.h` declares these.
 
 use core::ptr;
-use core::sync::atomic::{Ordering, compiler_fence};
 
-use rankwire_protocol::host::{DOORBELL, Errno, Operation, Request};
+use rankwire_protocol::host::Operation;
 use rankwire_protocol::machine::MAX_MEMORY_SIZE;
 use rankwire_protocol::registers::Register;
-use rankwire_protocol::words::status;
 
 use super::environment::PATIENCE;
+use crate::host::ask;
 use crate::runtime::{boot, heap};
 use crate::tile::{self, processor};
 
@@ -82,28 +81,6 @@ unsafe extern "C" fn rankwire_reallocate(payload: *mut u8, bytes: usize) -> *mut
 unsafe extern "C" fn rankwire_free(payload: *mut u8) {
     // SAFETY: C's rules for `free`.
     unsafe { heap::free(payload) }
-}
-
-/// Has the simulator carry out `operation`.
-fn ask(operation: Operation, arguments: [u32; 3]) -> i32 {
-    let mut request = Request {
-        operation: operation as u32,
-        arguments,
-        result: -(Errno::NoHost as i32),
-    };
-    if boot::block().hosted != 0 {
-        // The host must not take an earlier zero for the doorbell.
-        let await_console = || while !status::CONSOLE_READY.is_set(tile::dma::status()) {};
-        await_console();
-        compiler_fence(Ordering::SeqCst);
-        boot::note_request((&raw mut request).expose_provenance() as u32);
-        tile::print(Register::ConsoleError, &[DOORBELL]);
-        await_console();
-        boot::note_request(0);
-        compiler_fence(Ordering::SeqCst);
-    }
-    // SAFETY: it is a local variable, which the host may have written.
-    unsafe { (&raw const request.result).read_volatile() }
 }
 
 macro_rules! requests {

@@ -125,7 +125,7 @@ pub(crate) fn note_patience(cycles: u32) {
 }
 
 /// Notes the address of a request for the host, or with zero that none waits.
-#[cfg(all(feature = "c", target_os = "none", not(feature = "platform")))]
+#[cfg(not(feature = "platform"))]
 pub(crate) fn note_request(address: u32) {
     // SAFETY: as in `note_blocked`.
     unsafe { (&raw mut RECORD.request).write_volatile(address) }

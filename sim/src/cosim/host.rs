@@ -33,11 +33,22 @@ impl Ram<'_> {
     }
 }
 
+/// What a request means for the simulation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asked {
+    /// Nothing: the [`Host`] has seen to it.
+    Service,
+    /// The rank begins a [`Span`](super::Span).
+    Begin,
+    /// It ends one.
+    End,
+}
+
 /// Knows what the programs keep in their RAM.
 pub trait Host {
     /// `rank` has written [`DOORBELL`](rankwire_protocol::host::DOORBELL) to standard error.
-    /// Answers its request, and says whether it had one.
-    fn answer(&mut self, rank: Rank, ram: Ram<'_>, console: &mut dyn Console) -> bool;
+    /// Answers its request, if it had one.
+    fn answer(&mut self, rank: Rank, ram: Ram<'_>, console: &mut dyn Console) -> Option<Asked>;
 
     /// How long the others may go on, now that `rank` has exited with a status other than 0.
     fn patience(&mut self, rank: Rank, ram: Ram<'_>) -> Cycles;

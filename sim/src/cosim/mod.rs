@@ -11,6 +11,7 @@ mod host;
 mod lines;
 mod settings;
 mod simulation;
+mod span;
 mod taps;
 mod top;
 
@@ -20,10 +21,11 @@ use std::{fmt, io};
 use rankwire_protocol::{Rank, Tag};
 
 pub use self::core::{Core, Hit, OPERANDS, Operand, Spent, Watchpoint};
-pub use host::{Host, Ram};
+pub use host::{Asked, Host, Ram};
 pub use lines::{LONGEST_LINE, Lines};
 pub use settings::{Noise, Settings, Waves};
 pub use simulation::{GRACE, Simulation};
+pub use span::Span;
 pub use taps::{Amount, Link, TAPS_CPP, Traffic};
 
 use crate::verilated;
@@ -74,7 +76,7 @@ pub enum Stream {
     Error,
 }
 
-/// Receives what the ranks print.
+/// Receives what the ranks print, and trades arrays with them.
 pub trait Console {
     /// Takes a whole line with its newline, or a piece of one that is longer than
     /// [`LONGEST_LINE`]. An error ends the run.
@@ -85,6 +87,14 @@ pub trait Console {
 
     /// A user's kernel took the last word of a message, at the edge that made the time `cycles`.
     fn delivered(&mut self, _rank: Rank, _cycles: Cycles) {}
+
+    /// The bytes for the program's next call of `rankwire_firmware::host::read`.
+    fn supply(&mut self, _rank: Rank) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Takes those of a call of `rankwire_firmware::host::write`.
+    fn collect(&mut self, _rank: Rank, _array: Vec<u8>) {}
 }
 
 /// Why a simulation goes no further.

@@ -6,11 +6,12 @@ use rankwire_protocol::Rank;
 use rankwire_protocol::host::DOORBELL;
 
 use super::lines::Lines;
+use super::span::Spans;
 use super::taps::{BATCH, Taps};
 use super::top::{Event, Top};
 use super::{
-    Console, Core, Cycles, Ending, Engine, Error, Fault, Host, Settings, Stream, Tile, Traffic,
-    engine,
+    Asked, Console, Core, Cycles, Ending, Engine, Error, Fault, Host, Settings, Span, Stream, Tile,
+    Traffic, engine,
 };
 use crate::monitor::Breach;
 use crate::verilated::{Halt, Library, Model, Port};
@@ -32,7 +33,9 @@ pub struct Simulation {
     lines: [Lines; 2],
     /// By rank: the status and time of its exit.
     exits: Vec<Option<(u8, Cycles)>>,
+    processors: usize,
     running: usize,
+    spans: Spans,
     has_kernels: bool,
     /// Host code takes part, so that neither rest nor the last exit ends the run.
     held: bool,
@@ -54,15 +57,16 @@ impl Simulation {
         settings: &Settings,
         host: Box<dyn Host>,
     ) -> Result<Self, Error> {
+        let is_processor = |tile: &&Tile| matches!(tile, Tile::Processor { .. });
+        let processors = tiles.iter().filter(is_processor).count();
         Ok(Self {
             system: Top::new(library, tiles, settings)?,
             taps: Taps::new(tiles.len() as u32, settings),
             lines: [Stream::Out, Stream::Error].map(|stream| Lines::new(stream, tiles.len())),
             exits: vec![None; tiles.len()],
-            running: tiles
-                .iter()
-                .filter(|tile| matches!(tile, Tile::Processor { .. }))
-                .count(),
+            processors,
+            running: processors,
+            spans: Spans::default(),
             has_kernels: tiles.iter().any(|tile| matches!(tile, Tile::Kernel { .. })),
             held: false,
             deadline: None,
@@ -179,6 +183,11 @@ impl Simulation {
         Ok(self.taps.traffic(self.system.model())?)
     }
 
+    /// What the programs have had measured, in order.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans.complete
+    }
+
     /// The first rule that the monitor has seen broken.
     pub fn breach(&self) -> Option<&Breach> {
         self.taps.breach.as_ref().map(|(_, breach)| breach)
@@ -257,7 +266,7 @@ impl Simulation {
         Ok(Ending::Failed(rank))
     }
 
-    fn handle(&mut self, event: Event, console: &mut dyn Console) -> io::Result<Option<Ending>> {
+    fn handle(&mut self, event: Event, console: &mut dyn Console) -> Result<Option<Ending>, Error> {
         Ok(match event {
             Event::Printed(rank, Stream::Error, DOORBELL) if self.answer(rank, console)? => None,
             Event::Printed(rank, stream, byte) => {
@@ -292,11 +301,23 @@ impl Simulation {
         })
     }
 
-    fn answer(&mut self, rank: Rank, console: &mut dyn Console) -> io::Result<bool> {
+    fn answer(&mut self, rank: Rank, console: &mut dyn Console) -> Result<bool, Error> {
         if self.host.is_interactive() && rank.get() == 0 {
             (self.lines.iter_mut()).try_for_each(|lines| lines.show(rank, console))?;
         }
-        Ok(self.host.answer(rank, self.system.ram(rank), console))
+        let asked = self.host.answer(rank, self.system.ram(rank), console);
+        match asked {
+            Some(Asked::Begin) if self.spans.begun.is_none() => {
+                self.spans.begun = Some((self.cycles(), self.traffic()?));
+            }
+            Some(Asked::End) if self.spans.ended + 1 < self.processors => self.spans.ended += 1,
+            Some(Asked::End) => {
+                let (now, traffic) = (self.cycles(), self.traffic()?);
+                self.spans.close(now, &traffic);
+            }
+            _ => {}
+        }
+        Ok(asked.is_some())
     }
 
     /// The run ends when the others have, or have had their time.

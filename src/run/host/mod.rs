@@ -1,8 +1,9 @@
-//! Answers the programs' requests for standard input and files.
+//! Answers the programs' requests for standard input, files and arrays.
 
 mod files;
 mod input;
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::mem::offset_of;
@@ -12,7 +13,8 @@ use std::sync::Arc;
 
 use rankwire_protocol::Rank;
 use rankwire_protocol::host::{self, Errno, Operation, Request};
-use rankwire_sim::cosim::{self, Console, Cycles, Ram};
+use rankwire_protocol::machine::MAX_MEMORY_SIZE;
+use rankwire_sim::cosim::{self, Asked, Console, Cycles, Ram};
 
 use super::{Error, System};
 use crate::firmware::Program;
@@ -29,6 +31,8 @@ pub(super) struct Host {
     programs: Vec<Option<Arc<Program>>>,
     input: Reader,
     files: Files,
+    /// The array that each rank is about to fetch.
+    announced: BTreeMap<Rank, Vec<u8>>,
 }
 
 impl Host {
@@ -39,6 +43,7 @@ impl Host {
             programs: ranks.map(|(rank, _)| system.shared_program(rank)).collect(),
             input: Reader::new(&options.input),
             files: Files::new(options.files.as_deref().map(Folder::open).transpose()?),
+            announced: BTreeMap::new(),
         })
     }
 
@@ -114,6 +119,24 @@ impl Host {
                     .then_some(found.len())
                     .ok_or(Errno::IsFolder)
             }
+            Operation::Announce => {
+                let array = console.supply(rank).ok_or(Errno::NotFound)?;
+                Ok(self.announced.entry(rank).insert_entry(array).get().len() as u64)
+            }
+            Operation::Fetch => {
+                let array = self.announced.remove(&rank).ok_or(Errno::NotFound)?;
+                let is_stored = array.is_empty() || ram.write(first, &array);
+                is_stored.then_some(0).ok_or(Errno::BadAddress)
+            }
+            Operation::Deliver => {
+                let mut array = vec![0; second.min(MAX_MEMORY_SIZE) as usize];
+                let is_read = array.is_empty() || ram.read(first, &mut array);
+                is_read
+                    .then(|| console.collect(rank, array))
+                    .map(|()| 0)
+                    .ok_or(Errno::BadAddress)
+            }
+            Operation::Begin | Operation::End => Ok(0),
         }
     }
 }
@@ -135,22 +158,23 @@ fn path(ram: &mut Ram, address: u32) -> Result<PathBuf, Errno> {
 }
 
 impl cosim::Host for Host {
-    fn answer(&mut self, rank: Rank, mut ram: Ram<'_>, console: &mut dyn Console) -> bool {
+    fn answer(&mut self, rank: Rank, mut ram: Ram<'_>, console: &mut dyn Console) -> Option<Asked> {
         let read = |address, bytes: &mut [u8]| _ = ram.read(address, bytes);
-        let Some(address) = self.program(rank).and_then(|it| it.request(read)) else {
-            return false;
-        };
+        let address = self.program(rank)?.request(read)?;
         let mut request = [[0; 4]; 4];
-        if !ram.read(address, request.as_flattened_mut()) {
-            return false;
-        }
-        let result = self.carry_out(rank, request.map(u32::from_le_bytes), &mut ram, console);
+        ram.read(address, request.as_flattened_mut())
+            .then_some(())?;
+        let request = request.map(u32::from_le_bytes);
+        let result = self.carry_out(rank, request, &mut ram, console);
         let result = result.and_then(|it| i32::try_from(it).or(Err(Errno::TooLarge)));
         let result = result.unwrap_or_else(|errno| -(errno as i32));
-        ram.write(
-            address + offset_of!(Request, result) as u32,
-            &result.to_le_bytes(),
-        )
+        let asked = match Operation::from_code(request[0]) {
+            Some(Operation::Begin) => Asked::Begin,
+            Some(Operation::End) => Asked::End,
+            _ => Asked::Service,
+        };
+        let address = address + offset_of!(Request, result) as u32;
+        ram.write(address, &result.to_le_bytes()).then_some(asked)
     }
 
     fn patience(&mut self, rank: Rank, mut ram: Ram<'_>) -> Cycles {

@@ -1,0 +1,82 @@
+//! The two commands, as their users run them.
+
+#[path = "../../wht/kernel.rs"]
+#[expect(
+    unreachable_pub,
+    reason = "a kernel's file is the root of its own crate"
+)]
+mod kernel;
+mod spmv;
+mod wht;
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder in which one of the commands runs.
+struct Desk {
+    folder: TempDir,
+    command: &'static str,
+}
+
+impl Desk {
+    fn new(command: &'static str) -> Self {
+        let folder = TempDir::with_prefix("my desk ").unwrap();
+        Self { folder, command }
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        fs::write(self.folder.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Asserts the status, and gives both outputs. `arguments` are apart by spaces.
+    #[track_caller]
+    fn run(&self, arguments: &str, status: i32) -> [String; 2] {
+        let mut command = Command::new(self.command);
+        let output = command
+            .args(arguments.split(' '))
+            .current_dir(&self.folder)
+            .output()
+            .unwrap();
+        let texts = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "{arguments}\n{}",
+            texts[1]
+        );
+        texts
+    }
+
+    /// The result, and the report.
+    #[track_caller]
+    fn result<T: std::str::FromStr<Err: std::fmt::Debug>>(
+        &self,
+        arguments: &str,
+    ) -> (Vec<T>, Value) {
+        let [out, _] = self.run(&format!("{arguments} --report r.json"), 0);
+        (
+            out.lines().map(|line| line.parse().unwrap()).collect(),
+            self.json("r.json"),
+        )
+    }
+
+    #[track_caller]
+    fn refuses(&self, arguments: &str, phrase: &str) {
+        let [out, error] = self.run(arguments, 2);
+        assert!(
+            out.is_empty() && error.contains(phrase),
+            "no {phrase:?} in: {error}"
+        );
+    }
+}
