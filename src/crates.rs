@@ -27,7 +27,7 @@ pub(crate) fn firmware() -> Files {
         platform = []
 
         [lints.rust]
-        unexpected_cfgs = { level = "warn", check-cfg = ["cfg(rankwire_no_dma)"] }
+        unexpected_cfgs = { level = "warn", check-cfg = ["cfg(rankwire_no_dma)", "cfg(rankwire_planned)"] }
     });
     let mut files = package(
         "firmware",

@@ -18,5 +18,6 @@ pub mod synth;
 
 pub use picture::picture;
 pub use plan::Plan;
+pub use rankwire_buffers as buffers;
 pub use rankwire_protocol::{Rank, Tag};
 pub use size::{Size, SizeError};

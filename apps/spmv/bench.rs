@@ -22,7 +22,7 @@ const BEST: [Choices; 2] = [
         mode: Mode::Migrate,
         layout: Layout::Block,
         distribute: Distribute::Nonzeros,
-        reorder: Reorder::Random,
+        reorder: Reorder::Metis,
     },
 ];
 

@@ -60,6 +60,7 @@ pub mod platform;
 mod progress;
 #[cfg_attr(any(not(target_os = "none"), feature = "platform"), allow(dead_code))]
 mod runtime;
+mod script;
 mod tile;
 
 #[cfg(not(target_os = "none"))]

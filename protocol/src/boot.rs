@@ -42,6 +42,9 @@ pub struct BootBlock<Address = u32> {
     pub named: u32,
     /// From the host: the length of the arguments, each UTF-8 and ended by a zero byte.
     pub argument_bytes: u32,
+    /// From the host: the length of the [script](crate::script), which follows them. Before that,
+    /// 1 if the program can follow one, and otherwise 0.
+    pub script_bytes: u32,
     /// From the host: not zero if the program need not clear its variables, as the RAM holds zeros.
     /// It clears this as it starts, and so clears them after any later reset.
     pub blank: u32,

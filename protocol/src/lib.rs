@@ -15,6 +15,7 @@ pub mod machine;
 pub mod packet;
 pub mod probe;
 pub mod registers;
+pub mod script;
 pub mod serial;
 mod types;
 pub mod words;
@@ -32,6 +33,8 @@ pub const MAX_MESSAGE_BYTES: u32 = words::length::BYTES.max();
 pub const PACKET_WORDS: u32 = 64;
 /// The payload of a full packet, in bytes. No longer message can be eager.
 pub const PACKET_BYTES: u32 = 4 * PACKET_WORDS;
+/// The most buffers of one MPE.
+pub const MAX_BUFFERS: u32 = 64;
 /// The most payload in one packet of a put or a get, in bytes.
 pub const RMA_PACKET_BYTES: u32 = 1024;
 /// The most puts and gets that a tile has outstanding.
@@ -51,6 +54,7 @@ pub const SOURCES: &[(&str, &str)] = &[
     ("packet.rs", include_str!("packet.rs")),
     ("probe.rs", include_str!("probe.rs")),
     ("registers.rs", include_str!("registers.rs")),
+    ("script.rs", include_str!("script.rs")),
     ("serial.rs", include_str!("serial.rs")),
     ("types.rs", include_str!("types.rs")),
     ("words.rs", include_str!("words.rs")),

@@ -82,4 +82,8 @@ probes! {
     Freed,
     /// A receive was taken back unmatched, and is forgotten: transfer.
     Cancelled,
+    /// A communicator is made: its context, a digest of its members.
+    Members,
+    /// The next collective is of only some of its communicator's members: their digest.
+    Among,
 }

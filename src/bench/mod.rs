@@ -2,6 +2,7 @@
 //!
 //! `docs/performance.md` says what each figure means. Those in cycles are deterministic.
 
+mod buffers;
 mod figure;
 mod latency;
 mod link;
@@ -32,6 +33,8 @@ pub enum Group {
     Issue,
     /// MPI's calls, from C.
     Mpi,
+    /// Plans of buffers, and the time that it takes to make one.
+    Buffers,
     /// The networks, and the simulator on many ranks. It takes many minutes.
     Scale,
     /// Area and clock on the ECP5. It takes many minutes.
@@ -40,7 +43,14 @@ pub enum Group {
 
 impl Group {
     /// Each of them.
-    pub const ALL: [Self; 5] = [Self::Core, Self::Issue, Self::Mpi, Self::Scale, Self::Synth];
+    pub const ALL: [Self; 6] = [
+        Self::Core,
+        Self::Issue,
+        Self::Mpi,
+        Self::Buffers,
+        Self::Scale,
+        Self::Synth,
+    ];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
@@ -48,6 +58,7 @@ impl Group {
             Self::Core => "core",
             Self::Issue => "issue",
             Self::Mpi => "mpi",
+            Self::Buffers => "buffers",
             Self::Scale => "scale",
             Self::Synth => "synth",
         }
@@ -87,6 +98,7 @@ impl Group {
                 mpi::layouts,
                 mpi::algorithms,
             ],
+            Self::Buffers => &[buffers::planner, buffers::plans],
             Self::Scale => &[
                 scale::all_reduce,
                 network::mesh,

@@ -134,7 +134,7 @@ pub(super) fn system(plan: Plan, arguments: &[&str], bench: &mut Bench) -> Resul
     build(plan, options(arguments), bench)
 }
 
-fn options(arguments: &[&str]) -> Options {
+pub(super) fn options(arguments: &[&str]) -> Options {
     Options {
         arguments: arguments.iter().map(|&argument| argument.into()).collect(),
         max_cycles: Some(LIMIT),

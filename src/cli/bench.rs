@@ -12,7 +12,7 @@ use super::{Failure, Status};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The figures to measure [default: all but scale and synth, which take many minutes]
+    /// The figures to measure [default: core, issue and mpi; the others take minutes]
     #[arg(ignore_case = true, value_parser = group())]
     group: Option<Group>,
     /// Print a list of {"name", "value", "unit"} in place of the table
@@ -35,7 +35,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let mut figures = Vec::new();
     let is_wanted = |&group: &Group| match arguments.group {
         Some(wanted) => group == wanted,
-        None => !matches!(group, Group::Scale | Group::Synth),
+        None => matches!(group, Group::Core | Group::Issue | Group::Mpi),
     };
     if arguments.plot.is_some() && ![Group::Mpi, Group::Scale].iter().any(is_wanted) {
         let advice = io::Error::other("only the figures of `mpi` and `scale` have a plot");

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
 
-use rankwire::firmware::{CCompiler, LoadError};
+use rankwire::firmware::{CCompiler, LoadError, Variant};
 use rankwire::run::Cache;
 
 use super::output::{self, Progress};
@@ -16,6 +16,7 @@ Besides GCC's own flags:
   --include-dir
                print the folder of mpi.h and mpi_extensions.h
   --no-dma     link for a processor with `dma = false`
+  --planned    link for a run with --plan or --ample
 
 Examples:
   rankwire cc -O2 main.c grid.c -lm -o heat && rankwire run -n 4 heat
@@ -36,9 +37,11 @@ pub(super) struct Arguments {
 
 pub(super) fn run(Arguments { mut arguments }: Arguments) -> Result<Status, Failure> {
     let mut take = |flag: &str| arguments.extract_if(.., |it| it == flag).count() > 0;
-    let [shows, locates, no_dma] = ["-show", "--include-dir", "--no-dma"].map(&mut take);
+    let [shows, locates] = ["-show", "--include-dir"].map(&mut take);
+    let mut variant = Variant::default();
+    [variant.no_dma, variant.planned] = ["--no-dma", "--planned"].map(&mut take);
     let cache = Cache::open()?;
-    let compiler = CCompiler::new(!no_dma, &cache).map_err(LoadError::from)?;
+    let compiler = CCompiler::new(variant, &cache).map_err(LoadError::from)?;
     if locates {
         output::result(format!("{}\n", compiler.include_folder().display()))?;
         return Ok(Status::Success);

@@ -7,7 +7,7 @@ use rankwire::generate::{self, Difference, Output};
 use rankwire::plan::{BlockPlan, Plan};
 use rankwire_sim::cache::Cache;
 
-use super::{Failure, Status, devices, output};
+use super::{Failure, Status, devices, output, planned};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,10 +26,12 @@ pub(super) struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     devices: devices::Choice,
+    #[command(flatten)]
+    planned: planned::Choice,
     /// Write nothing, and end with status 1 unless DIR is current
     #[arg(long)]
     check: bool,
-    #[arg(long, value_name = "NAME", group = "source", conflicts_with = "device", help = block_help())]
+    #[arg(long, value_name = "NAME", group = "source", conflicts_with_all = ["device", "plan"], help = block_help())]
     block: Option<String>,
     /// Set one of the block's parameters
     #[arg(long, value_name = "KEY=VALUE", conflicts_with = "system")]
@@ -73,7 +75,10 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
 
 /// Each device's folder and files.
 fn system_files(system: &Path, arguments: &Arguments) -> Result<Vec<(PathBuf, Output)>, Failure> {
-    let (plan, progress) = (Plan::load(system)?, output::Progress::new());
+    let (plan, progress) = (
+        arguments.planned.apply(Plan::load(system)?)?,
+        output::Progress::new(),
+    );
     let files = |device: Plan| {
         let files = generate::system(&device, &Cache::open()?, |step| progress.step(step))?;
         Ok((devices::folder(&arguments.output, &device), files))

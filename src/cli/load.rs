@@ -11,7 +11,7 @@ use rankwire::{Plan, Rank};
 use rankwire_protocol::boot::NOMINAL_HERTZ;
 
 use super::output::{self, Progress};
-use super::{Failure, Status, devices};
+use super::{Failure, Status, devices, planned};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,13 +33,18 @@ pub(super) struct Arguments {
     /// The port's speed [default: the board's, or 115200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     baud: Option<u32>,
+    #[command(flatten)]
+    planned: planned::Choice,
     /// The programs' arguments
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<String>,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
-    let plans = Plan::load(&arguments.system)?.devices();
+    let plans = arguments
+        .planned
+        .apply(Plan::load(&arguments.system)?)?
+        .devices();
     let board = arguments.board.map(Board::find).transpose()?;
     let hertz = board.as_ref().map_or(NOMINAL_HERTZ, Board::hertz);
     let baud = board.map(|board| board.baud().ok_or_else(|| no_uart(&board)));

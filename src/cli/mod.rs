@@ -1,6 +1,7 @@
 //! The command line: one file a command, each with its `Arguments` and a `run`.
 
 mod bench;
+mod buffers;
 mod cc;
 mod check;
 mod conform;
@@ -14,6 +15,7 @@ mod job;
 mod load;
 mod new;
 mod output;
+mod planned;
 mod run;
 mod simulate;
 mod synth;
@@ -68,6 +70,8 @@ enum Command {
     Load(load::Arguments),
     /// Test an MPE, or your kernels' ports, against the protocol's rules
     Conform(conform::Arguments),
+    /// Plan a program's buffers from its trace, so that it cannot deadlock for want of one
+    Buffers(buffers::Arguments),
     /// Measure the hardware and the simulator
     Bench(bench::Arguments),
     /// List the outside tools that were found, and how to get the rest
@@ -85,6 +89,7 @@ pub(crate) fn main() -> ExitCode {
         Command::Synth(arguments) => synth::run(arguments),
         Command::Load(arguments) => load::run(arguments),
         Command::Conform(arguments) => conform::run(arguments),
+        Command::Buffers(arguments) => buffers::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Doctor => doctor::run(),
     };

@@ -16,7 +16,7 @@ use rankwire_sim::cosim;
 use super::interruption::Interruption;
 use super::job::Job;
 use super::output::{self, Progress};
-use super::{Failure, Status};
+use super::{Failure, Status, planned};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -52,8 +52,13 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "LINK[@CYCLE]", value_parser = cut)]
     cut: Vec<(String, Cycles)>,
     /// Make every send synchronous, as `buffers = 0` does
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["ample", "plan"])]
     strict: bool,
+    /// Give the ranks ample buffers, so that a program that hangs for want of one can be traced
+    #[arg(long, conflicts_with = "plan")]
+    ample: bool,
+    #[command(flatten)]
+    planned: planned::Choice,
     /// Write each call of each rank, as a line of JSON
     #[arg(long, value_name = "F.jsonl")]
     trace: Option<PathBuf>,
@@ -80,7 +85,11 @@ pub(super) fn run(
     common: Arguments,
     mut job: Option<&mut Job>,
 ) -> Result<Status, Failure> {
-    let plan = if common.strict { plan.strict() } else { plan };
+    let plan = match (common.strict, common.ample) {
+        (true, _) => plan.strict(),
+        (_, true) => plan.ample(),
+        _ => common.planned.apply(plan)?,
+    };
     let (mut options, cache) = (Options::default(), Cache::open()?);
     options.arguments = arguments;
     if let Some(job) = job.take_if(|job| !job.leads()) {

@@ -9,7 +9,7 @@ use rankwire::run::Cache;
 use rankwire::synth::{DEFAULT_SEED, Design, Outcome, Report};
 
 use super::output::{self, Progress};
-use super::{Failure, Status, devices};
+use super::{Failure, Status, devices, planned};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +28,8 @@ pub(super) struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     devices: devices::Choice,
+    #[command(flatten)]
+    planned: planned::Choice,
     /// The speed of the system's clock [default: the board's system_mhz]
     #[arg(long, value_name = "F")]
     mhz: Option<f64>,
@@ -46,7 +48,7 @@ fn board_help() -> String {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
-    let plan = Plan::load(&arguments.system)?;
+    let plan = arguments.planned.apply(Plan::load(&arguments.system)?)?;
     let mut board = Board::find(&arguments.board)?;
     if let Some(mhz) = arguments.mhz {
         board = board.at_mhz(mhz);

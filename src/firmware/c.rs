@@ -8,7 +8,7 @@ use rankwire_firmware::C_FILES;
 use rankwire_sim::cache::{Cache, Key};
 use rankwire_sim::tools::{self, Found};
 
-use super::rustc::{Compiler, ELF, bytes, joined, linker_script, unpack};
+use super::rustc::{Compiler, ELF, Variant, bytes, joined, linker_script, unpack};
 use super::{Error, Step};
 
 /// What the processor and its C library need.
@@ -103,17 +103,17 @@ pub struct CCompiler<'a> {
     gcc: Found,
     /// Where [`C_FILES`] are.
     files: PathBuf,
-    dma: bool,
+    variant: Variant,
     cache: &'a Cache,
 }
 
 impl<'a> CCompiler<'a> {
-    /// For a tile with or without a DMA.
-    pub fn new(dma: bool, cache: &'a Cache) -> Result<Self, Error> {
+    /// It links that `variant` of the library.
+    pub fn new(variant: Variant, cache: &'a Cache) -> Result<Self, Error> {
         Ok(Self {
             gcc: tools::RISCV_GCC.find()?,
             files: unpack(cache, C_FILES)?,
-            dma,
+            variant,
             cache,
         })
     }
@@ -196,7 +196,7 @@ impl<'a> CCompiler<'a> {
     /// The firmware library comes first, so that its `memset` and `memmove` replace picolibc's, which
     /// go by bytes.
     fn linking(&self, progress: &mut dyn FnMut(Step)) -> Result<Vec<OsString>, Error> {
-        let mut rustc = Compiler::new(self.dma, self.cache, progress)?;
+        let mut rustc = Compiler::new(self.variant, self.cache, progress)?;
         let (library, linker) = (rustc.static_library()?, rustc.linker_folder()?);
         let runtime = self
             .cache

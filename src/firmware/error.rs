@@ -123,7 +123,7 @@ pub enum ImageError {
         needed.next_multiple_of(MEMORY_GRAIN.into()) / 1024
     )]
     TooLarge {
-        /// The bytes of code, variables, arguments and a minimal stack.
+        /// The bytes of code, variables, arguments, script and a minimal stack.
         needed: u64,
         /// The bytes of RAM.
         memory: u32,
@@ -134,4 +134,7 @@ pub enum ImageError {
     /// There is no boot block to put the arguments in.
     #[error("the program takes no arguments, as it was not built with rankwire's library")]
     TakesNoArguments,
+    /// It is an executable whose library cannot follow a plan.
+    #[error("the executable cannot follow a plan: link it again with `rankwire cc --planned`")]
+    Unplanned,
 }

@@ -21,6 +21,7 @@ pub use program::{Boot, Program, Site, Step};
 pub use programs::{LoadError, Programs};
 pub use rankwire_protocol::boot::Call;
 pub use record::{Direction, Trap, Wait};
+pub use rustc::Variant;
 pub(crate) use rustc::unpack;
 pub use symbols::Frame;
 pub(crate) use symbols::Symbols;

@@ -85,7 +85,7 @@ pub(super) fn build(folder: &Path, compiler: &mut Compiler<'_>) -> Result<PathBu
 
     // A package that does not bring its own copy of the library gets ours, and needs no registry.
     let mut flags = compiler.target_arguments()?;
-    flags.extend(compiler.tile.iter().map(Into::into));
+    flags.extend(compiler.variant.iter().map(Into::into));
     let is_library = |dependency: &Dependency| dependency.name == "rankwire-firmware";
     if !package.dependencies.iter().any(is_library) {
         flags.extend(compiler.library_arguments()?);

@@ -7,11 +7,12 @@ use std::path::Path;
 
 use rankwire_protocol::Rank;
 use rankwire_protocol::boot::{self, BootBlock, MINIMAL_STACK};
+use rankwire_protocol::script::{Cue, Entry};
 use rankwire_sim::cache::Cache;
 use rankwire_sim::cosim::Watchpoint;
 
 use super::elf::{self, Contents};
-use super::rustc::Compiler;
+use super::rustc::{Compiler, Variant};
 use super::{CCompiler, ElfFault, Error, ImageError, Symbols, package, probes};
 
 /// Something slow that a build is about to do.
@@ -100,6 +101,8 @@ pub struct Boot<'a> {
     pub site: Site,
     /// Its arguments, without a name for the program.
     pub arguments: &'a [String],
+    /// What a plan of its buffers asks of it, if there is one.
+    pub script: &'a [Entry],
 }
 
 /// An executable for the soft processor.
@@ -125,23 +128,23 @@ impl Program {
 
     /// Compiles a `.c` or `.rs` file or the Cargo package in a folder, or reads an executable.
     pub fn build(source: &Path, cache: &Cache, progress: impl FnMut(Step)) -> Result<Self, Error> {
-        Self::build_for(source, true, cache, progress)
+        Self::build_for(source, Variant::default(), cache, progress)
     }
 
-    /// The same, for a tile with or without a DMA.
+    /// The same, with a `variant` of the library.
     pub(super) fn build_for(
         source: &Path,
-        dma: bool,
+        variant: Variant,
         cache: &Cache,
         mut progress: impl FnMut(Step),
     ) -> Result<Self, Error> {
         fs::metadata(source).map_err(Error::reading(source))?;
         let elf = match Form::of(source).ok_or_else(|| Error::UnknownKind(source.to_owned()))? {
             Form::Package => {
-                package::build(source, &mut Compiler::new(dma, cache, &mut progress)?)?
+                package::build(source, &mut Compiler::new(variant, cache, &mut progress)?)?
             }
-            Form::Rust => Compiler::new(dma, cache, &mut progress)?.build(source)?,
-            Form::C => CCompiler::new(dma, cache)?.build(source, &mut progress)?,
+            Form::Rust => Compiler::new(variant, cache, &mut progress)?.build(source)?,
+            Form::C => CCompiler::new(variant, cache)?.build(source, &mut progress)?,
             Form::Elf => source.to_owned(),
         };
         let elf = fs::read(&elf).map_err(Error::reading(&elf))?;
@@ -224,6 +227,16 @@ impl Program {
         Symbols::new(&self.elf)
     }
 
+    /// As much of `script` as it can follow. An ample run can do without.
+    fn script<'a>(&self, script: &'a [Entry]) -> Result<&'a [Entry], ImageError> {
+        let mark = boot::BLOCK_ADDRESS as usize + offset_of!(BootBlock, script_bytes);
+        match script.first().copied().map(Cue::of) {
+            _ if self.record.is_some() && word(&self.contents.bytes, mark) != 0 => Ok(script),
+            None | Some(Cue::Ample) => Ok(&[]),
+            Some(_) => Err(ImageError::Unplanned),
+        }
+    }
+
     /// The bytes to load at address 0. The rest of the RAM must hold zeros, except for a loader.
     pub fn image(&self, boot: &Boot<'_>) -> Result<Vec<u8>, ImageError> {
         if self.record.is_none() && !boot.arguments.is_empty() {
@@ -235,6 +248,12 @@ impl Program {
                 return Err(ImageError::ZeroInArgument(argument.clone()));
             }
             arguments.extend(argument.bytes().chain([0]));
+        }
+        let (argument_bytes, script) = (arguments.len() as u32, self.script(boot.script)?);
+        if !script.is_empty() {
+            let start = (self.size() + argument_bytes).next_multiple_of(align_of::<Entry>() as u32);
+            arguments.resize((start - self.size()) as usize, 0);
+            arguments.extend(script.as_flattened().iter().flat_map(|it| it.to_le_bytes()));
         }
         let needed = u64::from(self.size() + MINIMAL_STACK) + arguments.len() as u64;
         if needed > u64::from(boot.memory) {
@@ -252,9 +271,10 @@ impl Program {
             };
             let blank = blank && self.size() as usize - self.contents.bytes.len() > ALWAYS_CLEARED;
             for (offset, word) in [
+                (offset_of!(BootBlock, argument_bytes), argument_bytes),
                 (
-                    offset_of!(BootBlock, argument_bytes),
-                    arguments.len() as u32,
+                    offset_of!(BootBlock, script_bytes),
+                    size_of_val(script) as u32,
                 ),
                 (offset_of!(BootBlock, blank), blank.into()),
                 (offset_of!(BootBlock, hosted), hosted.into()),

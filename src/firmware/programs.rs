@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rankwire_protocol::Rank;
 use rankwire_sim::cache::Cache;
 
-use super::{Boot, Error, ImageError, Program, Site, Step};
+use super::{Boot, Error, ImageError, Program, Site, Step, Variant};
 use crate::Plan;
 
 /// Why a system has no firmware.
@@ -68,8 +68,8 @@ impl Programs {
         let mut images = BTreeMap::<_, Arc<[u8]>>::new();
         let mut ranks = BTreeMap::new();
         for ((rank, processor), program) in plan.processor_ranks().zip(programs) {
-            let memory = processor.memory.bytes();
-            let image = match images.entry((Arc::as_ptr(&program), memory)) {
+            let (memory, script) = (processor.memory.bytes(), plan.script(rank));
+            let image = match images.entry((Arc::as_ptr(&program), memory, script.clone())) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
                     let image = program.image(&Boot {
@@ -78,6 +78,7 @@ impl Programs {
                         rma: &rma,
                         site,
                         arguments,
+                        script: &script,
                     });
                     let image = image.map_err(|cause| LoadError::Image {
                         rank,
@@ -115,12 +116,16 @@ fn compile(
 ) -> Result<Vec<Arc<Program>>, Error> {
     let (mut built, mut programs) = (BTreeMap::new(), Vec::new());
     for (_, processor) in plan.processor_ranks() {
-        let (path, dma) = (&processor.program, processor.dma);
-        programs.push(Arc::clone(match built.entry((path, dma)) {
+        let variant = Variant {
+            no_dma: !processor.dma,
+            planned: plan.is_scripted(),
+        };
+        let path = &processor.program;
+        programs.push(Arc::clone(match built.entry((path, variant)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Arc::new(Program::build_for(
                 path,
-                dma,
+                variant,
                 cache,
                 &mut progress,
             )?)),

@@ -39,8 +39,25 @@ const FOR_C: &[&str] = &[
 const LIBRARY: &str = "rankwire_firmware";
 const PROTOCOL: &str = "rankwire_protocol";
 
-/// Builds the library for a tile without DMA.
-const NO_DMA: &str = "--cfg=rankwire_no_dma";
+/// Which build of the library a program needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Variant {
+    /// It is for a tile without DMA.
+    pub no_dma: bool,
+    /// It can follow a plan of its buffers.
+    pub planned: bool,
+}
+
+impl Variant {
+    fn flags(self) -> Vec<&'static str> {
+        let no_dma = self.no_dma.then_some("--cfg=rankwire_no_dma");
+        (no_dma
+            .into_iter()
+            .chain(self.planned.then_some("--cfg=rankwire_planned")))
+        .collect()
+    }
+}
 
 pub(super) const ELF: &str = "program.elf";
 
@@ -71,13 +88,13 @@ pub(super) struct Compiler<'a> {
     pub(super) progress: &'a mut dyn FnMut(Step),
     cache: &'a Cache,
     sysroot: Vec<OsString>,
-    /// What the library must know of the tile.
-    pub(super) tile: &'static [&'static str],
+    /// Those of the library's variant.
+    pub(super) variant: Vec<&'static str>,
 }
 
 impl<'a> Compiler<'a> {
     pub(super) fn new(
-        dma: bool,
+        variant: Variant,
         cache: &'a Cache,
         progress: &'a mut dyn FnMut(Step),
     ) -> Result<Self, Error> {
@@ -94,7 +111,7 @@ impl<'a> Compiler<'a> {
             progress,
             cache,
             sysroot,
-            tile: if dma { &[] } else { &[NO_DMA] },
+            variant: variant.flags(),
         })
     }
 
@@ -133,7 +150,7 @@ impl<'a> Compiler<'a> {
         let sources = crates.iter().map(|(_, folder)| bytes(folder));
         let key = self.key("firmware-library").with_all(sources);
         self.cache
-            .entry(&key.with_all(self.tile).with_all(flags), |output| {
+            .entry(&key.with_all(&self.variant).with_all(flags), |output| {
                 (self.progress)(Step::Library);
                 for (name, folder) in &crates {
                     let mut command = self.command(folder, name);
@@ -142,7 +159,7 @@ impl<'a> Compiler<'a> {
                     match *name {
                         LIBRARY => command
                             .args(dependency(PROTOCOL, output))
-                            .args(self.tile)
+                            .args(&self.variant)
                             .args(flags),
                         _ => command.arg("--crate-type=rlib"),
                     };
@@ -274,7 +291,7 @@ mod tests {
                 rustc: tools::RUSTC.find().unwrap(),
                 progress: &mut |_| {},
                 cache: &cache,
-                tile: &[],
+                variant: Vec::new(),
                 sysroot: sysroot.iter().map(OsString::from).collect(),
             };
             let key = compiler.key("test");

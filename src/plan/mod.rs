@@ -2,6 +2,7 @@
 //! validates again.
 
 mod block;
+mod buffering;
 mod engine;
 pub(crate) mod network;
 mod summary;
@@ -11,6 +12,8 @@ use std::path::PathBuf;
 
 pub(crate) use block::Block;
 pub use block::BlockPlan;
+use buffering::Buffering;
+pub use buffering::Misfit;
 pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
 use network::{End, Link, Network};
 pub use rankwire_hdl::instruments::InstrumentsConfig;
@@ -36,6 +39,7 @@ pub struct Plan {
     own: Vec<Rank>,
     /// No description chose its hardware, so a run adds what the program uses.
     is_open: bool,
+    buffering: Buffering,
 }
 
 impl Plan {
@@ -47,6 +51,7 @@ impl Plan {
             tiles,
             device: None,
             is_open: false,
+            buffering: Buffering::Described,
         }
     }
 
@@ -81,7 +86,10 @@ impl Plan {
     /// The whole system that it is a device of.
     pub(crate) fn whole(self) -> Self {
         match self.device {
-            Some(_) => Self::new(self.name, self.network, self.tiles),
+            Some(_) => Self {
+                buffering: self.buffering,
+                ..Self::new(self.name, self.network, self.tiles)
+            },
             None => self,
         }
     }
@@ -190,20 +198,6 @@ impl Plan {
         Some(self)
     }
 
-    /// The same system without buffers, so that every send is synchronous.
-    #[must_use]
-    pub fn strict(mut self) -> Self {
-        for tile in &mut self.tiles {
-            let mpe = match tile {
-                Tile::Processor(processor) => &mut processor.mpe,
-                Tile::VectorAdder(adder) => &mut adder.mpe,
-                Tile::Engine(engine) => &mut engine.mpe,
-            };
-            mpe.buffers = 0;
-        }
-        self
-    }
-
     /// The ranks of the whole system that are hardware engines.
     pub fn engine_ranks(&self) -> impl Iterator<Item = Rank> + Clone {
         let engines = self
@@ -289,6 +283,14 @@ impl Tile {
             Self::Processor(processor) => processor.mpe,
             Self::VectorAdder(adder) => adder.mpe,
             Self::Engine(engine) => engine.mpe,
+        }
+    }
+
+    fn mpe_mut(&mut self) -> &mut MpeConfig {
+        match self {
+            Self::Processor(processor) => &mut processor.mpe,
+            Self::VectorAdder(adder) => &mut adder.mpe,
+            Self::Engine(engine) => &mut engine.mpe,
         }
     }
 }

@@ -18,6 +18,7 @@ const ROOMY: Boot<'_> = Boot {
     engines: &[],
     rma: &[],
     arguments: &[],
+    script: &[],
 };
 
 /// A new folder, with a space in its path.

@@ -5,6 +5,7 @@ mod bench;
 mod blocks;
 mod board;
 mod boards;
+mod buffers;
 mod c;
 mod checking;
 mod command_line;

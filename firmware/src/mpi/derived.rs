@@ -109,6 +109,7 @@ impl Communicator {
         }
         // They have no context yet, and so agree on one in this communicator's name.
         let among = Self::named(Naming::listed(self.naming.context, true, group.clone()));
+        probe!(Among, digest(group));
         let contexts = agree(&among, Call::Create, true);
         among.naming.roster.inspect(|roster| roster.release());
         found(group.clone(), &contexts?, true).map(Some)
@@ -142,6 +143,14 @@ fn found(
     processors_only: bool,
 ) -> Result<UserCommunicator, Error> {
     let context = roster::claim_first(contexts).ok_or(Error::NoContext)?;
+    probe!(Members, context.get(), digest(&group));
     let naming = Naming::listed(context, processors_only, group);
     Ok(UserCommunicator(Communicator::named(naming)))
+}
+
+/// FNV-1a, with a rank in place of each byte.
+fn digest(group: &Group) -> u32 {
+    (group.members()).fold(2_166_136_261, |hash, rank| {
+        (hash ^ rank).wrapping_mul(16_777_619)
+    })
 }

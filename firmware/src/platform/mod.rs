@@ -174,6 +174,7 @@ const fn boot_block(mut ranks: &[Rank], hertz: u32) -> BootBlock {
         end: 1,
         named: 0,
         argument_bytes: 0,
+        script_bytes: 0,
         blank: 0,
         hosted: 0,
         hertz,

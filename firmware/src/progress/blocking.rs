@@ -6,8 +6,9 @@ use rankwire_protocol::codes::Outcome;
 use rankwire_protocol::dma::{Descriptor, Event};
 use rankwire_protocol::words::{event, head};
 
-use super::{Ending, Envelope, PROGRESS, Progress, Transfer};
+use super::{Ending, Envelope, PROGRESS, Progress, Transfer, ample};
 use crate::runtime::boot;
+use crate::script;
 use crate::tile::dma;
 
 const _: () = assert!(event::ID.put(u32::MAX) == head::ID.put(u32::MAX));
@@ -177,10 +178,13 @@ pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32, call: Ca
         size,
         key,
     };
+    script::start(send, true);
     probe!(before Send, head, size, key);
     // SAFETY: the caller's promise.
     unsafe {
-        if dma::IN_HARDWARE {
+        if script::is_ample() && ample::send(send) {
+            probe!(Return);
+        } else if dma::IN_HARDWARE {
             exchange(call, Some(send), None);
             probe!(after Return);
         } else if send_alone(send, call) {
@@ -244,6 +248,7 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> En
         size,
         key,
     };
+    script::start(receive, true);
     probe!(before Receive, head, size, key);
     // SAFETY: the caller's promise.
     let ending = unsafe { exchange(Call::Receive, None, Some(receive)) };
@@ -258,6 +263,8 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> En
 /// As for that.
 #[inline(never)]
 pub(crate) unsafe fn send_receive(send: Descriptor, receive: Descriptor) -> Ending {
+    script::start(send, false);
+    script::start(receive, false);
     probe!(before SendReceive, send.head, send.size, send.key);
     probe!(before Receive, receive.head, receive.size, receive.key);
     // SAFETY: the caller's promise.

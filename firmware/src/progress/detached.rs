@@ -2,7 +2,8 @@
 //!
 //! A send is a slot of the ring, which starts again from its first once all its sends have ended.
 //! Until then, a send that finds it full or closed is an ordinary transfer, as every receive is.
-//! Those are *orphans*: they end in the completion queue, and later calls tidy them away.
+//! Those are *orphans*: they end in the completion queue, and later calls tidy them away. Under a plan
+//! the ring stays closed, so that the script sees each send.
 
 use alloc::boxed::Box;
 use alloc::collections::VecDeque;
@@ -17,6 +18,7 @@ use rankwire_protocol::dma::Descriptor;
 use super::quiet::{GUEST, Guest, Run, Slot};
 use super::{AT_EXIT, Ending, PROGRESS, Progress, Transfer, completions};
 use crate::mpi::detached::FenceError;
+use crate::runtime::boot::IS_PLANNED;
 use crate::runtime::critical::Shared;
 
 const SLOTS: usize = 32;
@@ -45,7 +47,7 @@ static RING: Shared<Ring> = Shared::new(Ring {
 impl Ring {
     #[inline(always)]
     fn has_room(&self, sends: usize, copied: usize) -> bool {
-        self.run.has_room(sends) && self.unused.get() >= copied
+        !IS_PLANNED && self.run.has_room(sends) && self.unused.get() >= copied
     }
 
     /// Starts again from the first slot, if that is quickly seen to be possible.
@@ -84,7 +86,7 @@ fn reopen(sends: usize, copied: usize) -> bool {
     fn open() -> bool {
         RING.with(|ring| PROGRESS.with(|it| ring.open(it) || ring.clear_and_open(it)))
     }
-    sends <= SLOTS && copied <= size_of::<[u32; COPY_WORDS]>() && open()
+    !IS_PLANNED && sends <= SLOTS && copied <= size_of::<[u32; COPY_WORDS]>() && open()
 }
 
 /// # Safety

@@ -8,6 +8,7 @@
 //! The ring, the completion queue, chains and handlers are reached only through hooks, and so cost
 //! nothing in a program that has no use for them.
 
+mod ample;
 pub(crate) mod blocking;
 #[cfg(any(feature = "c", test))]
 pub(crate) mod cancel;
@@ -35,6 +36,7 @@ use rankwire_protocol::{Context, Key};
 
 use crate::runtime::boot;
 use crate::runtime::critical::{Hook, Shared};
+use crate::script;
 use crate::tile::dma;
 pub(crate) use chain::Chain;
 pub(crate) use completions::queued;
@@ -256,6 +258,7 @@ pub(crate) unsafe fn send(head: u32, address: u32, size: u32, key: u32) -> &'sta
         size,
         key,
     };
+    script::start(descriptor, false);
     probe!(before Start, head, size, key);
     let transfer = PROGRESS.with(|progress| match progress.sends.next_id() {
         Some(id) => {
@@ -282,6 +285,7 @@ pub(crate) unsafe fn receive(head: u32, address: u32, size: u32, key: u32) -> &'
         size,
         key,
     };
+    script::start(descriptor, false);
     probe!(before Start, head, size, key);
     let transfer = PROGRESS.with(|progress| match progress.receives.next_id() {
         Some(id) => {
@@ -378,6 +382,7 @@ pub(crate) fn conclude(transfer: &'static Transfer) -> Ending {
 
 /// Sleeps until there is a message that a receive with these words would get.
 pub(crate) fn probe(head: u32, key: u32) -> Envelope {
+    script::meet_barriers();
     probe!(before Probe, head, key);
     let envelope = PROGRESS.with(|progress| {
         let receives = &progress.receives;
@@ -395,6 +400,7 @@ pub(crate) fn probe(head: u32, key: u32) -> Envelope {
 
 /// The message that a receive with these words would get now.
 pub(crate) fn immediate_probe(head: u32, key: u32) -> Option<Envelope> {
+    script::meet_barriers();
     PROGRESS.with(|progress| {
         let look = || progress.receives.probe(Pattern::new(head, key));
         let found = look().or_else(|| {
@@ -431,4 +437,5 @@ pub(crate) fn finish_sends() {
             wait(Call::Exit, send);
         }
     });
+    script::meet_barriers();
 }

@@ -9,6 +9,8 @@ use rankwire_protocol::dma::Descriptor;
 
 use super::quiet::{Guest, Run, Slot};
 use super::{PROGRESS, Progress};
+use crate::runtime::boot::IS_PLANNED;
+use crate::script;
 
 /// All that the DMA and the interrupt reach is on the heap, so it may be moved or forgotten.
 pub(crate) struct Replay {
@@ -37,6 +39,9 @@ impl Replay {
     /// Any earlier start has been waited for, and the sends' bytes stay allocated until this is.
     #[inline(always)]
     pub(crate) unsafe fn start(&self) {
+        if IS_PLANNED {
+            (self.slots.iter()).for_each(|slot| script::start(slot.descriptor(), false));
+        }
         PROGRESS.with(|progress| {
             // SAFETY: the caller's promise, and dropping waits.
             unsafe {

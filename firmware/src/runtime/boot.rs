@@ -3,8 +3,12 @@
 use core::{ptr, slice, str};
 
 use rankwire_protocol::boot::{self, BootBlock, Call, Record};
+use rankwire_protocol::script::Entry;
 
 use crate::tile;
+
+/// Whether the library can follow a script. That costs every call some cycles, so it is built apart.
+pub(crate) const IS_PLANNED: bool = cfg!(rankwire_planned);
 
 /// Where the host looks after a trap or a deadlock. The trap handler writes it too.
 pub(super) static mut RECORD: Record = Record {
@@ -56,9 +60,20 @@ fn is_among(rank: u32, ranks: &[u32; boot::ENGINE_WORDS]) -> bool {
     ranks[(rank / u32::BITS) as usize] >> (rank % u32::BITS) & 1 != 0
 }
 
-/// The first address after the program's variables and arguments.
+/// The first address after the program's variables, arguments and script.
 pub(super) fn end() -> usize {
-    (block().end + block().argument_bytes) as usize
+    match IS_PLANNED {
+        true => script().as_ptr_range().end.addr(),
+        false => (block().end + block().argument_bytes) as usize,
+    }
+}
+
+pub(crate) fn script() -> &'static [Entry] {
+    let start =
+        ((block().end + block().argument_bytes) as usize).next_multiple_of(align_of::<Entry>());
+    let entries = block().script_bytes as usize / size_of::<Entry>();
+    // SAFETY: the host put so many there, between the arguments and the heap.
+    unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(start), entries) }
 }
 
 /// The program's arguments. Unlike `std::env::args`, they do not begin with its name.

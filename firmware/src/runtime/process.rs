@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use crate::{eprintln, progress, tile};
+use crate::{eprintln, progress, script, tile};
 
 /// Names the function with which the program starts. It takes no arguments, and returns a
 /// [`Termination`].
@@ -51,6 +51,7 @@ impl<T: Termination, E: Debug> Termination for Result<T, E> {
 pub fn exit(status: u8) -> ! {
     if status == 0 {
         progress::finish_sends();
+        script::end();
     }
     tile::halt(status)
 }

@@ -30,6 +30,7 @@ static BLOCK: Shared<BootBlock<*const u8>> = Shared::new(BootBlock {
     end: &raw const __end,
     named: cfg!(feature = "c") as u32,
     argument_bytes: 0,
+    script_bytes: super::boot::IS_PLANNED as u32,
     blank: 0,
     hosted: 0,
     hertz: boot::NOMINAL_HERTZ,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rankwire_protocol::PACKET_BYTES;
+use rankwire_protocol::{MAX_BUFFERS, PACKET_BYTES};
 
 use super::ports::MAX_LANES;
 
@@ -25,7 +25,7 @@ impl MpeConfig {
     /// What `envelopes` may be.
     pub const ENVELOPES: RangeInclusive<usize> = 1..=32;
     /// What `buffers` may be.
-    pub const BUFFERS: RangeInclusive<usize> = 0..=64;
+    pub const BUFFERS: RangeInclusive<usize> = 0..=MAX_BUFFERS as usize;
     /// What `eager` may be.
     pub const EAGER: RangeInclusive<usize> = 0..=PACKET_BYTES as usize;
 

@@ -47,6 +47,9 @@ pub struct Event {
     /// The communicator.
     #[serde(default, skip_serializing_if = "is_default", with = "number")]
     pub context: Context,
+    /// Of a collective: it tells apart communicators that have the same context.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: u32,
     /// When a send may end.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mode: Mode,

@@ -109,7 +109,7 @@ fn buffering(send: &Unmatched, mpe: &MpeConfig) -> Option<String> {
     (send.mode != Mode::Synchronous).then(|| match bytes <= *eager {
         true => format!(
             "rank {rank}'s send would return if rank {peer} had room for it: raise its `buffers` \
-             from {buffers}"
+             from {buffers}, or see `rankwire buffers --help`"
         ),
         false => format!(
             "more `buffers` would not help: rank {rank} sends {bytes} bytes, and rank {peer} \

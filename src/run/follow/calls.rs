@@ -88,6 +88,9 @@ pub(super) struct Calls {
     /// That of the next send, if it is not in the descriptor.
     mode: Option<Mode>,
     started: u64,
+    /// The digest of each derived context's members, and of the next collective's if they are others.
+    groups: HashMap<u32, u32>,
+    among: Option<u32>,
 }
 
 impl Calls {
@@ -206,7 +209,14 @@ impl Calls {
                 }
                 ended.extend(self.open.pop_if(|_| a == 0));
             }
-            Probe::Collective => self.open.push(Call::new(words::collective(rank, a), hit)),
+            Probe::Members => _ = self.groups.insert(a, b),
+            Probe::Among => self.among = Some(a),
+            Probe::Collective => {
+                let mut event = words::collective(rank, a);
+                let known = self.groups.get(&event.context.get()).copied();
+                event.group = self.among.take().or(known).unwrap_or(0);
+                self.open.push(Call::new(event, hit));
+            }
             Probe::Root => {
                 if let Some(call) = self.open.last_mut() {
                     call.event.root = Rank::new(a);

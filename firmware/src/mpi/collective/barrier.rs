@@ -7,12 +7,14 @@ use rankwire_protocol::dma::Descriptor;
 
 use crate::mpi::communicator::{Communicator, processors};
 use crate::progress::blocking;
+use crate::script;
 
 impl Communicator {
     /// Waits until every processor among its ranks has called it. Engines count as having arrived.
     #[inline]
     pub fn barrier(&self) {
-        disseminate(&self.without_engines());
+        script::collective();
+        meet(&self.without_engines());
     }
 
     /// Its processors, with its own context.
@@ -27,15 +29,29 @@ impl Communicator {
     }
 }
 
-/// Hensgen, Finkel and Manber's dissemination: each round doubles the ranks known to have arrived.
 #[inline(never)]
-fn disseminate(&Communicator { naming, rank, size }: &Communicator) {
-    let key = collective::encode(Call::Barrier, naming.context);
+fn meet(ranks: &Communicator) {
+    let key = collective::encode(Call::Barrier, ranks.naming.context);
     probe!(before Collective, key);
+    disseminate(ranks, key);
+    probe!(before Return);
+}
+
+/// One of a plan's barriers. It is of no communicator, and has no line in a trace.
+pub(crate) fn insert() {
+    disseminate(
+        &processors(),
+        collective::encode(Call::Barrier, collective::COLLECTIVES),
+    );
+}
+
+/// Hensgen, Finkel and Manber's dissemination: each round doubles the ranks known to have arrived.
+#[inline(always)]
+fn disseminate(&Communicator { naming, rank, size }: &Communicator, key: u32) {
     let empty = |operation, peer: u32| {
         let peer = naming.in_world(peer.checked_sub(size).unwrap_or(peer));
         Descriptor {
-            head: Descriptor::head(operation, peer, 0),
+            head: script::collective_head(operation, peer),
             key,
             ..Descriptor::default()
         }
@@ -48,5 +64,4 @@ fn disseminate(&Communicator { naming, rank, size }: &Communicator) {
         unsafe { blocking::exchange(Call::Barrier, Some(send), Some(receive)) };
         distance *= 2;
     }
-    probe!(before Return);
 }

@@ -1,6 +1,6 @@
 //! Calls that every rank of a communicator makes together: safe ones here, over those in [`raw`].
 
-mod barrier;
+pub(crate) mod barrier;
 mod everyone;
 pub mod op;
 pub(crate) mod partition;

@@ -16,6 +16,7 @@ use crate::mpi::error::Error;
 use crate::mpi::naming::Naming;
 use crate::progress::{Ending, blocking};
 use crate::runtime::boot;
+use crate::script;
 
 /// A rank, and the bytes that go to it or come from it.
 pub(super) type Message = (usize, *mut [u8]);
@@ -61,6 +62,7 @@ impl Team {
             key: collective::encode(call, naming.context),
             error: Cell::new(None),
         };
+        script::collective();
         probe!(Collective, team.key);
         body(&team);
         probe!(Return);
@@ -116,7 +118,7 @@ impl Team {
     #[inline(always)]
     fn descriptor(&self, operation: Operation, peer: wire::Rank, bytes: *const [u8]) -> Descriptor {
         Descriptor {
-            head: Descriptor::head(operation, peer, 0),
+            head: script::collective_head(operation, peer),
             address: bytes.expose_provenance() as u32,
             size: bytes.len() as u32,
             key: self.key,
