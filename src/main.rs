@@ -1,7 +1,5 @@
 //! The `rankwire` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    rankwire::main()
 }

@@ -45,6 +45,7 @@ impl Size {
 
 /// Why a text is not a [`Size`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SizeError {
     /// It is not a whole number followed by a unit.
     #[error("a size is a whole number and a unit (B, KiB or MiB), such as 64KiB")]

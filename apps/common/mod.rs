@@ -104,7 +104,7 @@ pub(crate) fn check_writable<'a>(
 }
 
 pub(crate) fn write(file: &Path, text: impl Display) -> Result<(), Error> {
-    std::fs::write(file, format!("{text:#}\n")).map_err(|cause| Error::at(file, None, cause))
+    Ok(run::write_whole(file, format!("{text:#}\n"))?)
 }
 
 /// The payload that went from one rank to another.

@@ -168,3 +168,22 @@ pub(crate) fn read(
         None => Ok(Matrix::new(rows, columns, entries)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_matrices_are_read_or_refused() {
+        let samples = [
+            "%%MatrixMarket matrix coordinate real general\n% a note\n3 4 3\n1 1 2.5\n3 4 -1e3\n2 2 7\n",
+            "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 3\n",
+            "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n",
+        ];
+        let admit = |size: [usize; 3]| match size.iter().all(|&it| it <= 1 << 16) {
+            true => Ok(()),
+            false => Err(Error::BadInput("too large".into())),
+        };
+        rankwire_mutator::fuzz_file("a.mtx", &samples, |file| read(file, admit).is_ok());
+    }
+}

@@ -143,3 +143,25 @@ impl fmt::Display for Plan {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STORED: &str = include_str!("../tests/formats/1/wht-plan.json");
+
+    #[test]
+    fn a_plan_of_version_1_opens_whole() {
+        let plan = Plan::load("tests/formats/1/wht-plan.json".as_ref(), 16384).unwrap();
+        assert_eq!((plan.ranks, plan.engines), (8, true));
+        assert_eq!(plan.tree.leaves(), [4, 2, 2, 3]);
+        assert!(matches!(plan.dataflow, Dataflow::MultiSwap));
+    }
+
+    #[test]
+    fn fuzzed_plans_are_read_or_refused() {
+        rankwire_mutator::fuzz_file("plan.json", &[STORED], |file| {
+            Plan::load(file, 16384).is_ok_and(|plan| plan.volume(plan.dataflow) > 0)
+        });
+    }
+}

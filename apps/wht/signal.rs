@@ -55,3 +55,14 @@ impl Signal {
         Ok(Self { points, transform })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_signals_are_read_or_refused() {
+        let samples = ["1\n-2\n3.0\n4e2\n", "1, 2,\"3\",4,\r\n5 6\t7 8"];
+        rankwire_mutator::fuzz_file("signal", &samples, |file| Signal::load(file).is_ok());
+    }
+}

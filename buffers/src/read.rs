@@ -130,7 +130,8 @@ impl Trace {
                     .into(),
             );
         }
-        let peers = [event.peer, event.received.and_then(|it| it.peer)];
+        let [asked, received] = [event.asked, event.received].map(|it| it?.peer);
+        let peers = [event.peer, asked, received];
         let last = peers.into_iter().flatten().fold(event.rank, Rank::max);
         let ranks = self.programs.len().max(last.get() as usize + 1);
         self.programs.resize_with(ranks, Program::default);

@@ -81,6 +81,7 @@ fn entry(cue: Cue, number: u32) -> Entry {
 impl Plan {
     /// That by which the firmware library holds `rank` to this plan, and inserts its barriers.
     /// A rank that the plan lacks only joins those.
+    #[doc(hidden)]
     pub fn script(&self, rank: usize) -> Vec<Entry> {
         let count = self.barriers.first().map_or(0, Vec::len);
         let barriers = self

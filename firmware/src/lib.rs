@@ -64,6 +64,7 @@ mod script;
 mod tile;
 
 #[cfg(not(target_os = "none"))]
+#[doc(hidden)]
 pub use files::{C_FILES, SOURCES};
 pub use mpi::buffer::{Buffer, BufferMut, Equivalence, Incoming, Outgoing};
 pub use mpi::coalesce::{Items, coalesce};

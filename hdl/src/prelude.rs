@@ -1,9 +1,12 @@
 //! All that a block needs in scope: rust-hdl's language, and the cells that replace its widgets.
 
+#[doc(no_inline)]
 pub use rust_hdl::core::prelude::*;
+#[doc(no_inline)]
 pub use rust_hdl::prelude::dff_setup;
 
 pub use crate::cells::{Domain, LutRam, Parameter, Ram, Reg};
+#[doc(hidden)]
 pub use crate::fields::{Fields, Kinds, Operations, Outcomes};
 pub use crate::verilog_module;
 

@@ -93,6 +93,7 @@ pub struct Record {
 /// A call that can block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
+#[non_exhaustive]
 pub enum Call {
     /// A standard send.
     Send = 1,

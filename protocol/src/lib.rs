@@ -3,6 +3,9 @@
 //! Every bit position is written once, in [`word_layouts!`], and every code once, in
 //! [`code_tables!`]. The Rust constants here and the field accessors of the RTL are both expanded
 //! from those tables. [`packet`] and [`dma`] give validated values on top of the raw words.
+//!
+//! The positions and codes never change. Their names in Rust may, unless `rankwire` or
+//! `rankwire-firmware` re-exports them.
 #![no_std]
 
 pub mod boot;

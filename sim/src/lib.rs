@@ -1,4 +1,7 @@
 //! Co-simulation of rankwire systems under Verilator.
+//!
+//! This crate is a part of `rankwire`, which re-exports the types that are meant for its users. All
+//! else here may change in any release.
 
 pub mod cache;
 pub mod conform;

@@ -42,6 +42,7 @@ impl Figure {
 
 /// A bound on a figure.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Target {
     /// This or less.
     AtMost(f64),

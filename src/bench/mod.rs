@@ -1,5 +1,6 @@
-//! Measures the emitted Verilog, at default parameters and with real firmware.
+//! Measured figures, as `rankwire bench` and the applications print them.
 //!
+//! The command measures the emitted Verilog, at default parameters and with real firmware.
 //! `docs/performance.md` says what each figure means. Those in cycles are deterministic.
 
 mod buffers;
@@ -19,14 +20,13 @@ mod workloads;
 use std::{fmt, io};
 
 pub use figure::{Figure, Table, Target};
-pub use plot::plot;
+pub(crate) use plot::plot;
 
 use crate::run::{self, Cache};
 
 /// Figures that are measured together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Group {
+pub(crate) enum Group {
     /// The engine, the DMA, the adder, the processor and the simulator.
     Core,
     /// What it costs a processor to move data.
@@ -43,7 +43,7 @@ pub enum Group {
 
 impl Group {
     /// Each of them.
-    pub const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 6] = [
         Self::Core,
         Self::Issue,
         Self::Mpi,
@@ -53,7 +53,7 @@ impl Group {
     ];
 
     /// Its name on the command line.
-    pub const fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::Core => "core",
             Self::Issue => "issue",
@@ -65,7 +65,7 @@ impl Group {
     }
 
     /// Builds what it needs and measures. Figures with a target come first.
-    pub fn measure(
+    pub(crate) fn measure(
         self,
         cache: &Cache,
         mut progress: impl FnMut(Step),
@@ -119,7 +119,7 @@ impl Group {
 
 /// What a benchmark is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub(crate) enum Step {
     /// Measure this.
     Measuring(&'static str),
     /// Build something for it.
@@ -140,8 +140,7 @@ impl fmt::Display for Step {
 
 /// Why there are no figures.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// A system does not build or run.
     #[error(transparent)]
     Run(#[from] run::Error),

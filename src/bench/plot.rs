@@ -14,7 +14,7 @@ const FONT: (&str, u32) = ("sans-serif", 16);
 
 /// An SVG picture, if `figures` are those of [`Group::Mpi`](super::Group::Mpi) or of
 /// [`Group::Scale`](super::Group::Scale).
-pub fn plot(figures: &[Figure]) -> Option<String> {
+pub(crate) fn plot(figures: &[Figure]) -> Option<String> {
     ping_pong(figures).or_else(|| networks(figures))
 }
 

@@ -7,6 +7,7 @@ use super::PllLimits;
 
 /// FPGAs that share their cells, their tools and their constraints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Family {
     /// Lattice's ECP5, which open tools take to a bitstream.
     Ecp5,
@@ -104,6 +105,7 @@ impl Part {
 
 /// An amount of each [`Resource`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Area {
     /// Look-up tables, those in carry chains and distributed RAM included.
     pub luts: usize,
@@ -153,6 +155,7 @@ impl Sum for Area {
 
 /// Something that an FPGA has only so much of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Resource {
     /// [`Area::luts`].
     Luts,
@@ -166,7 +169,7 @@ pub enum Resource {
 
 impl Resource {
     /// Each of them.
-    pub const ALL: [Self; 4] = [Self::Luts, Self::FlipFlops, Self::BlockRams, Self::Dsps];
+    pub(crate) const ALL: [Self; 4] = [Self::Luts, Self::FlipFlops, Self::BlockRams, Self::Dsps];
 
     /// What messages call it, in the plural.
     pub const fn name(self) -> &'static str {

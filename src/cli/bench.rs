@@ -3,14 +3,20 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::bench::{self, Group, Table};
+use crate::run::{self, Cache};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rankwire::bench::{self, Group, Table};
-use rankwire::run::Cache;
 
 use super::output::{self, Progress};
 use super::{Failure, Status};
 
+const EXAMPLES: &str = "\
+Examples:
+  rankwire bench core
+  rankwire bench mpi --json --plot ping-pong.svg";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// The figures to measure [default: core, issue and mpi; the others take minutes]
     #[arg(ignore_case = true, value_parser = group())]
@@ -18,8 +24,8 @@ pub(super) struct Arguments {
     /// Print a list of {"name", "value", "unit"} in place of the table
     #[arg(long)]
     json: bool,
-    /// Draw the ping-pong of `mpi`, or the networks of `scale`, in this SVG file
-    #[arg(long, value_name = "FILE")]
+    /// Draw the ping-pong of `mpi`, or the networks of `scale`
+    #[arg(long, value_name = "F.svg")]
     plot: Option<PathBuf>,
 }
 
@@ -41,6 +47,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         let advice = io::Error::other("only the figures of `mpi` and `scale` have a plot");
         return Err(Failure::new(Status::BadInput, advice));
     }
+    (arguments.plot.as_deref().map(run::check_writable)).transpose()?;
     for group in Group::ALL.into_iter().filter(is_wanted) {
         figures.extend(group.measure(&cache, |step| progress.step(step))?);
     }
@@ -50,7 +57,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         false => output::result(Table(&figures)),
     }?;
     if let Some((path, svg)) = arguments.plot.zip(bench::plot(&figures)) {
-        output::file(&path, svg)?;
+        run::write_whole(&path, svg)?;
     }
     Ok(Status::Success)
 }

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use rankwire::buffers::{Analysis, RECORDER, Room, Verdict};
-use rankwire::{Plan, run};
+use crate::buffers::{Analysis, RECORDER, Room, Verdict};
+use crate::{Plan, run};
 
 use super::planned::refusal;
 use super::{Failure, Status, output};
@@ -47,10 +47,10 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
         .map(run::check_writable)
         .transpose()?;
     let file = File::open(path).map_err(|cause| refusal(path, None, cause))?;
-    let at_fault = |error: rankwire::buffers::Error| refusal(path, error.line, error);
+    let at_fault = |error: crate::buffers::Error| refusal(path, error.line, error);
     let analysis = Analysis::read(BufReader::new(file)).map_err(at_fault)?;
     if let Some(svg) = &arguments.svg {
-        output::file(svg, analysis.draw().map_err(at_fault)?)?;
+        run::write_whole(svg, analysis.draw().map_err(at_fault)?)?;
     }
 
     let verdict = system

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
 
-use rankwire::firmware::{CCompiler, LoadError, Variant};
-use rankwire::run::Cache;
+use crate::firmware::{CCompiler, LoadError, Variant};
+use crate::run::Cache;
 
 use super::output::{self, Progress};
 use super::{Failure, Status};

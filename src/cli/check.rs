@@ -2,14 +2,20 @@
 
 use std::path::PathBuf;
 
-use rankwire::board::{Board, Pinout};
-use rankwire::kernel::Kernels;
-use rankwire::run::{Cache, Step};
-use rankwire::{Plan, synth};
+use crate::board::{Board, Pinout};
+use crate::kernel::Kernels;
+use crate::run::{self, Cache, Step};
+use crate::{Plan, synth};
 
 use super::{Failure, Status, devices, output};
 
+const EXAMPLES: &str = "\
+Examples:
+  rankwire check system.toml --svg system.svg
+  rankwire check system.toml --board ulx3s-85f";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// The system description, such as system.toml
     system: PathBuf,
@@ -50,7 +56,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
             &format!("{pinout}  `memory` and `store` take {ram} of {available} block RAMs\n");
     }
     if let Some(path) = arguments.svg {
-        output::file(&path, rankwire::picture(&plan, None))?;
+        run::write_whole(&path, crate::picture(&plan, None))?;
     }
     output::result(summary)?;
     Ok(Status::Success)

@@ -1,16 +1,15 @@
 //! `rankwire conform`.
 
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use crate::Plan;
+use crate::conform::{self, Design, GivenSizes, Options};
+use crate::kernel::Fault;
+use crate::plan::MpeConfig;
+use crate::run::{self, Cache};
 use clap::ArgGroup;
 use clap::builder::RangedU64ValueParser;
-use rankwire::Plan;
-use rankwire::conform::{self, Design, GivenSizes, Options};
-use rankwire::kernel::Fault;
-use rankwire::plan::MpeConfig;
-use rankwire::run::{self, Cache};
 use rankwire_sim::conform::mpe::MAX_TABLE;
 
 use super::{Failure, Status, output};
@@ -22,6 +21,10 @@ Examples:
   rankwire conform --engine system.toml";
 
 #[derive(clap::Args)]
+#[command(
+    override_usage = "rankwire conform [OPTIONS] --top MODULE FILES...\n       \
+                            rankwire conform [OPTIONS] --engine SYSTEM"
+)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("subject").required(true))]
 pub(super) struct Arguments {
     /// Test this module, an MPE with the ports of `generate --block mpe`
@@ -130,8 +133,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     drop(progress);
     output::result(report.text(&replay))?;
     if let Some(path) = arguments.junit {
-        fs::write(&path, report.junit(&replay))
-            .map_err(|cause| run::Error::Unwritable { path, cause })?;
+        run::write_whole(&path, report.junit(&replay))?;
     }
     Ok(if report.passed() {
         Status::Success

@@ -1,6 +1,6 @@
 //! `rankwire demo`.
 
-use rankwire::run::{self, Cache};
+use crate::run::{self, Cache};
 
 use super::job::Job;
 use super::{Failure, Status, simulate};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rankwire::Plan;
+use crate::Plan;
 
 use super::{Failure, Status};
 

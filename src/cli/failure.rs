@@ -2,8 +2,8 @@
 
 use std::error::Error;
 
+use crate::{bench, description, firmware, generate, kernel, load, run, synth};
 use miette::{Diagnostic, MietteHandlerOpts, Report};
-use rankwire::{bench, description, firmware, generate, kernel, load, run, synth};
 use rankwire_sim::{cache, tools, verilated};
 
 use super::output;
@@ -72,7 +72,10 @@ impl From<tools::Failed> for Failure {
 
 impl From<cache::Error> for Failure {
     fn from(error: cache::Error) -> Self {
-        Self::new(Status::Failed, error)
+        match error {
+            cache::Error::Limit(_) => Self::new(Status::BadInput, error),
+            _ => Self::new(Status::Failed, error),
+        }
     }
 }
 

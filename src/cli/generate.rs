@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::generate::{self, Difference, Output};
+use crate::plan::{BlockPlan, Plan};
 use clap::ArgGroup;
-use rankwire::generate::{self, Difference, Output};
-use rankwire::plan::{BlockPlan, Plan};
 use rankwire_sim::cache::Cache;
 
 use super::{Failure, Status, devices, output, planned};

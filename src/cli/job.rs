@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use rankwire::run::Processes;
+use crate::run::Processes;
 
 use super::{Failure, Status};
 

@@ -3,11 +3,11 @@
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use rankwire::board::{Board, DEFAULT_BAUD};
-use rankwire::firmware::{Programs, Site};
-use rankwire::load::{self, Connection, Ending};
-use rankwire::run::{Cache, Console, Stream};
-use rankwire::{Plan, Rank};
+use crate::board::{Board, DEFAULT_BAUD};
+use crate::firmware::{Programs, Site};
+use crate::load::{self, Connection, Ending};
+use crate::run::{Cache, Console, Stream};
+use crate::{Plan, Rank};
 use rankwire_protocol::boot::NOMINAL_HERTZ;
 
 use super::output::{self, Progress};
@@ -55,7 +55,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
 
     let (cache, progress) = (Cache::open()?, Progress::new());
     let build = |plan| {
-        let step = |step| progress.step(rankwire::run::Step::Firmware(step));
+        let step = |step| progress.step(crate::run::Step::Firmware(step));
         Programs::build(
             plan,
             &arguments.arguments,
@@ -67,7 +67,7 @@ pub(super) fn run(arguments: Arguments) -> Result<Status, Failure> {
     let programs = plans.iter().map(build).collect::<Result<Vec<_>, _>>()?;
     let boards = connections.into_iter().zip(&plans).zip(&programs);
     let boards = boards.map(|((connection, plan), programs)| (connection, plan, programs));
-    let running = Connection::load_all(boards.collect(), |done, all| {
+    let running = Connection::load(boards.collect(), |done, all| {
         progress.count(format!("loading {all} KiB"), done, all);
     })?;
     drop(progress);

@@ -2,8 +2,10 @@
 
 mod bench;
 mod buffers;
+mod cache;
 mod cc;
 mod check;
+mod completions;
 mod conform;
 mod demo;
 mod devices;
@@ -17,6 +19,7 @@ mod new;
 mod output;
 mod planned;
 mod run;
+mod setup;
 mod simulate;
 mod synth;
 #[cfg(feature = "mpi")]
@@ -30,6 +33,7 @@ use failure::{Failure, Status};
 
 const EPILOGUE: &str = "\
 Examples:
+  rankwire setup                        install Verilator and the other tools
   rankwire demo                         run the built-in vector-add system
   rankwire new first --engine verilog   make a project with a kernel of your own
   rankwire run -n 4 main.c              run a program on four processors
@@ -53,6 +57,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the built-in vector-add system
+    #[command(after_help = "Examples:\n  rankwire demo\n  rankwire demo --check --svg load.svg")]
     Demo(simulate::Arguments),
     /// Make a project that runs as it is
     New(new::Arguments),
@@ -74,11 +79,22 @@ enum Command {
     Buffers(buffers::Arguments),
     /// Measure the hardware and the simulator
     Bench(bench::Arguments),
+    /// Install the outside tools, without root where that can be done
+    Setup(setup::Arguments),
     /// List the outside tools that were found, and how to get the rest
+    #[command(after_help = "Examples:\n  rankwire doctor || rankwire setup")]
     Doctor,
+    /// Show the size of the build cache, or clear it
+    Cache(cache::Arguments),
+    /// Print the JSON schema of system.toml, for editors
+    #[command(after_help = "Examples:\n  rankwire schema > system.schema.json")]
+    Schema,
+    /// Print a shell's completions of this command
+    Completions(completions::Arguments),
 }
 
-pub(crate) fn main() -> ExitCode {
+/// The `rankwire` command.
+pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(arguments) => job::run(|job| demo::run(arguments, job)),
         Command::New(arguments) => new::run(arguments),
@@ -91,7 +107,11 @@ pub(crate) fn main() -> ExitCode {
         Command::Conform(arguments) => conform::run(arguments),
         Command::Buffers(arguments) => buffers::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
+        Command::Setup(arguments) => setup::run(arguments),
         Command::Doctor => doctor::run(),
+        Command::Cache(arguments) => cache::run(arguments),
+        Command::Schema => output::result(crate::description::schema()).map(|()| Status::Success),
+        Command::Completions(arguments) => completions::run(arguments),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
 }

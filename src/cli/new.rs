@@ -2,11 +2,17 @@
 
 use std::path::PathBuf;
 
-use rankwire::generate::{self, Language};
+use crate::generate::{self, Language};
 
 use super::{Failure, Status, output};
 
+const EXAMPLES: &str = "\
+Examples:
+  rankwire new first
+  rankwire new filter --engine verilog";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// The project's folder; files that are in it are left alone
     #[arg(value_name = "DIR")]

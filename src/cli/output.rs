@@ -2,13 +2,11 @@
 //! `println!`, which panics when its reader has gone.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::time::Duration;
 
+use crate::run::Stream;
 use indicatif::{ProgressBar, ProgressFinish};
-use rankwire::run::{self, Stream};
 
 use super::{Failure, Status};
 
@@ -22,14 +20,6 @@ pub(super) fn result(text: impl Display) -> Result<(), Failure> {
         }
         _ => Ok(()),
     }
-}
-
-/// Writes a file that the user has asked for.
-pub(super) fn file(path: &Path, text: String) -> Result<(), run::Error> {
-    fs::write(path, text).map_err(|cause| run::Error::Unwritable {
-        path: path.to_owned(),
-        cause,
-    })
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rankwire::{Plan, buffers};
+use crate::{Plan, buffers};
 
 use super::{Failure, Status, output};
 

@@ -2,13 +2,20 @@
 
 use std::path::PathBuf;
 
-use rankwire::firmware::Program;
-use rankwire::{Plan, Size};
+use crate::firmware::Program;
+use crate::{Plan, Size};
 
 use super::job::Job;
 use super::{Failure, Status, simulate};
 
+const EXAMPLES: &str = "\
+Examples:
+  rankwire run -n 4 main.c -- 1000
+  rankwire run system.toml --check --jitter 1
+  rankwire run system.toml --profile --timeline calls.json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 #[command(override_usage = "rankwire run [OPTIONS] SYSTEM [-- ARGS...]\n       \
                             rankwire run [OPTIONS] -n N PROGRAM [-- ARGS...]")]
 pub(super) struct Arguments {
@@ -38,18 +45,22 @@ pub(super) fn run(arguments: Arguments, job: Option<&mut Job>) -> Result<Status,
         buffers,
         ..
     } = arguments;
+    let refuse = |advice: String| Failure::new(Status::BadInput, std::io::Error::other(advice));
+    let is_description = (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("toml"));
     let plan = match arguments.processors {
+        Some(_) if is_description && !Program::is_at(&path) => {
+            return Err(refuse(format!(
+                "{} is a system description, not a program; run it without -n",
+                path.display()
+            )));
+        }
         Some(count) => Plan::processors(count, path, memory, buffers)?,
         None if Program::is_at(&path) => {
-            let advice = format!(
+            return Err(refuse(format!(
                 "{0} is a program, not a system description; say on how many processors to run \
                  it, as in `rankwire run -n 4 {0}`",
                 path.display()
-            );
-            return Err(Failure::new(
-                Status::BadInput,
-                std::io::Error::other(advice),
-            ));
+            )));
         }
         None => Plan::load(path)?,
     };

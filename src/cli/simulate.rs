@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rankwire::Plan;
-use rankwire::run::{
+use crate::Plan;
+use crate::run::{
     self, Cache, Console, Cycles, Input, Noise, Observer, Options, Outcome, Stream, System,
     Warning, Waves,
 };
@@ -104,16 +104,21 @@ pub(super) fn run(
     let report_file = common.report.as_deref();
     let svg_file = common.svg.as_deref();
     (report_file.into_iter().chain(svg_file)).try_for_each(run::check_writable)?;
+    let streamed = [&common.trace, &common.timeline, &common.wave];
+    let writes_files =
+        report_file.or(svg_file).is_some() || streamed.into_iter().any(Option::is_some);
     options.input = Input::Inherited;
     options.files = common.files;
     options.max_cycles = common.max_cycles.map(Cycles);
     options.trace = common.trace;
     options.timeline = common.timeline;
     options.profile = common.profile;
-    options.waves = common.wave.map(|path| Waves {
-        path,
-        cycles: Cycles(common.wave_from.unwrap_or(0))..=Cycles(common.wave_to.unwrap_or(u64::MAX)),
-        ranks: common.wave_ranks,
+    options.waves = common.wave.map(|path| {
+        let mut waves = Waves::new(path);
+        waves.cycles =
+            Cycles(common.wave_from.unwrap_or(0))..=Cycles(common.wave_to.unwrap_or(u64::MAX));
+        waves.ranks = common.wave_ranks;
+        waves
     });
     options.flat = common.flat;
     options.check = common.check;
@@ -131,7 +136,7 @@ pub(super) fn run(
 
     let interruption = Interruption::catch()?;
     job.into_iter().for_each(Job::begin);
-    let mut terminal = Terminal::new(report_file.or(svg_file).is_some(), &interruption);
+    let mut terminal = Terminal::new(writes_files, &interruption);
     let result = system.run(&mut terminal);
     let elapsed = terminal.started.elapsed();
     drop(terminal);
@@ -150,10 +155,10 @@ pub(super) fn run(
     output::note(&report);
     if let Some(path) = report_file {
         let json = serde_json::to_string_pretty(&report).expect("a report is plain JSON");
-        output::file(path, json + "\n")?;
+        run::write_whole(path, json + "\n")?;
     }
     if let Some(path) = svg_file {
-        output::file(path, rankwire::picture(system.plan(), Some(&report)))?;
+        run::write_whole(path, crate::picture(system.plan(), Some(&report)))?;
     }
     Ok(match report.outcome {
         Outcome::Finished => Status::Success,

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Plan;
+use crate::board::Board;
+use crate::run::Cache;
+use crate::synth::{DEFAULT_SEED, Design, Outcome, Report};
 use miette::MietteDiagnostic;
-use rankwire::Plan;
-use rankwire::board::Board;
-use rankwire::run::Cache;
-use rankwire::synth::{DEFAULT_SEED, Design, Outcome, Report};
 
 use super::output::{self, Progress};
 use super::{Failure, Status, devices, planned};

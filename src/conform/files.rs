@@ -15,14 +15,14 @@ const MAX_LISTS: usize = 256;
 
 /// A top module and its sources.
 #[derive(Clone, Debug)]
-pub struct Design {
+pub(crate) struct Design {
     pub(super) module: Module,
     lists: usize,
 }
 
 impl Design {
     /// One without files yet. It opens data files from the working folder, or beside its sources.
-    pub fn new(top: &str) -> Self {
+    pub(crate) fn new(top: &str) -> Self {
         Self {
             module: Module {
                 name: top.into(),
@@ -34,7 +34,7 @@ impl Design {
     }
 
     /// Adds a source, or all that a list names if the file ends in `.f`.
-    pub fn file(&mut self, path: &Path) -> Result<(), Error> {
+    pub(crate) fn file(&mut self, path: &Path) -> Result<(), Error> {
         if path
             .extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("f"))
@@ -48,23 +48,23 @@ impl Design {
     }
 
     /// Adds a folder in which to seek included files.
-    pub fn include(&mut self, folder: PathBuf) {
+    pub(crate) fn include(&mut self, folder: PathBuf) {
         self.module.includes.push(folder);
     }
 
     /// Defines a macro, from `NAME` or `NAME=TEXT`.
-    pub fn define(&mut self, definition: &str) {
+    pub(crate) fn define(&mut self, definition: &str) {
         let (name, text) = definition.split_once('=').unwrap_or((definition, "1"));
         self.module.defines.insert(name.into(), text.into());
     }
 
     /// Sets a parameter of the top module to a Verilog literal.
-    pub fn parameter(&mut self, name: &str, value: &str) {
+    pub(crate) fn parameter(&mut self, name: &str, value: &str) {
         self.module.parameters.insert(name.into(), value.into());
     }
 
     /// Adds all that a list names. Its paths start from its own folder, or else the working one.
-    pub fn list(&mut self, path: &Path) -> Result<(), Error> {
+    pub(crate) fn list(&mut self, path: &Path) -> Result<(), Error> {
         let blame = |cause| Error::List {
             path: path.into(),
             cause,
@@ -145,4 +145,18 @@ fn words(path: &Path) -> io::Result<Vec<String>> {
         words.extend(shlex::split(&line).ok_or_else(open)?);
     }
     Ok(words)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_file_lists_are_read_or_refused() {
+        let list =
+            "// a list\n+incdir+a+b\n+define+W=8'hff+X\n-I c -DY=2\n-v d.v\n\"e f.sv\" g.v\n";
+        rankwire_mutator::fuzz_file("files.f", &[list], |file| {
+            Design::new("top").list(file).is_ok()
+        });
+    }
 }

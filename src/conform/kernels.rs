@@ -11,7 +11,7 @@ use crate::plan::{Engine, Kernel, Reset};
 use crate::run::{Cache, Step};
 
 /// Tests the ports of each user's kernel. Of ranks that are described alike, the first stands for all.
-pub fn kernels(
+pub(crate) fn kernels(
     plan: &Plan,
     options: &Options,
     cache: &Cache,

@@ -11,31 +11,30 @@ use std::path::PathBuf;
 use rankwire_sim::conform::Outcome;
 use rankwire_sim::verilated::{self, Library, Mode, Model, WaveFormat};
 
-pub use files::Design;
-pub use kernels::kernels;
-pub use mpe::{GivenSizes, mpe};
-pub use report::{Report, Suite};
+pub(crate) use files::Design;
+pub(crate) use kernels::kernels;
+pub(crate) use mpe::{GivenSizes, mpe};
+pub(crate) use report::{Report, Suite};
 
 use crate::kernel::{self, Alone};
 use crate::run::{self, Cache, Step};
 
 /// Which cases run, and how.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Options {
+pub(crate) struct Options {
     /// Chooses every case's random numbers.
-    pub seed: u64,
+    pub(crate) seed: u64,
     /// How many of each random case there are.
-    pub rounds: usize,
+    pub(crate) rounds: usize,
     /// The name of the only case to run.
-    pub case: Option<String>,
+    pub(crate) case: Option<String>,
     /// A `.fst` or `.vcd` file, in which to record that case.
-    pub waves: Option<PathBuf>,
+    pub(crate) waves: Option<PathBuf>,
 }
 
 impl Options {
     /// The most rounds.
-    pub const MAX_ROUNDS: usize = 10_000;
+    pub(crate) const MAX_ROUNDS: usize = 10_000;
 
     /// The rounds among which the wanted cases are.
     fn reach(&self) -> usize {
@@ -104,8 +103,7 @@ impl Default for Options {
 
 /// Why a bench cannot run.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// A file list cannot be read, or makes no sense.
     #[error("cannot use the file list {path}: {cause}")]
     List {

@@ -12,15 +12,15 @@ use crate::run::{Cache, Step};
 /// The sizes that an MPE is meant to have. One that is not given is found by filling the table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub struct GivenSizes {
-    pub lanes: Option<usize>,
-    pub envelopes: Option<usize>,
-    pub buffers: Option<usize>,
-    pub eager: Option<usize>,
+pub(crate) struct GivenSizes {
+    pub(crate) lanes: Option<usize>,
+    pub(crate) envelopes: Option<usize>,
+    pub(crate) buffers: Option<usize>,
+    pub(crate) eager: Option<usize>,
 }
 
 /// Tests an MPE that has the ports of `rankwire generate --block mpe`. Other inputs stay at zero.
-pub fn mpe(
+pub(crate) fn mpe(
     design: Design,
     given: GivenSizes,
     options: &Options,

@@ -13,22 +13,22 @@ const SHOWN_FAILURES: usize = 5;
 
 /// The results for every module.
 #[derive(Clone, Debug)]
-pub struct Report {
+pub(crate) struct Report {
     /// One for each.
-    pub suites: Vec<Suite>,
+    pub(crate) suites: Vec<Suite>,
 }
 
 /// The results for one module.
 #[derive(Clone, Debug)]
-pub struct Suite {
+pub(crate) struct Suite {
     /// Its name.
-    pub name: String,
+    pub(crate) name: String,
     /// Its sizes, or its rank.
-    pub about: String,
+    pub(crate) about: String,
     /// The rules that concern it.
-    pub rules: Vec<Rule>,
+    pub(crate) rules: Vec<Rule>,
     /// Each case's name, and what it showed.
-    pub cases: Vec<(String, Outcome)>,
+    pub(crate) cases: Vec<(String, Outcome)>,
 }
 
 impl Suite {
@@ -39,7 +39,7 @@ impl Suite {
     }
 
     /// How often its cases put `rule` to the test.
-    pub fn coverage(&self, rule: Rule) -> u64 {
+    pub(crate) fn coverage(&self, rule: Rule) -> u64 {
         self.cases
             .iter()
             .map(|(_, outcome)| outcome.coverage.of(rule))
@@ -102,14 +102,14 @@ impl Suite {
 
 impl Report {
     /// Whether no case failed.
-    pub fn passed(&self) -> bool {
+    pub(crate) fn passed(&self) -> bool {
         self.suites
             .iter()
             .all(|suite| suite.failures().next().is_none())
     }
 
     /// Each module's coverage and failures. `replay` gives the command that runs a case again.
-    pub fn text(&self, replay: &dyn Fn(&str) -> String) -> String {
+    pub(crate) fn text(&self, replay: &dyn Fn(&str) -> String) -> String {
         let text = |suite: &Suite| {
             let mut text = String::new();
             suite
@@ -121,7 +121,7 @@ impl Report {
     }
 
     /// The same as JUnit XML, with the coverage as each suite's properties.
-    pub fn junit(&self, replay: &dyn Fn(&str) -> String) -> String {
+    pub(crate) fn junit(&self, replay: &dyn Fn(&str) -> String) -> String {
         let mut report = quick_junit::Report::new("rankwire conform");
         for suite in &self.suites {
             let mut written = TestSuite::new(&suite.name);

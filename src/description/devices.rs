@@ -9,9 +9,9 @@ use super::{Error, Fault, home, limits};
 use crate::plan::network::{Cable, Carrier, End, Network, Shape};
 use crate::prose::{counted, listed, quoted, suggestion};
 
-pub(super) const CABLE_KEYS: &[&str] = &["carrier", "latency", "width"];
+pub(super) const LINK_KEYS: &[&str] = &["between", "carrier", "latency", "width"];
 const MAX_DEVICES: usize = 64;
-const MAX_LINKS: usize = 256;
+pub(super) const MAX_LINKS: usize = 256;
 const HEADING: &str = "start each link with the line [[links]], in double brackets";
 const BETWEEN: &str = "between = [\"left\", \"right\"]";
 
@@ -165,7 +165,7 @@ impl<'a> Devices<'a> {
         let mut wishes = Vec::<Wish>::new();
         for item in links.list(HEADING)? {
             let table = item.table(HEADING)?;
-            table.allow("a link", &[&["between"], CABLE_KEYS].concat(), home)?;
+            table.allow("a link", LINK_KEYS, home)?;
             let between = table.require("a link", "between", BETWEEN)?;
             let refuse = |cause, advice| Err(between.blame(Fault::Miswired.error(cause, advice)));
             let [one, other] = between.list(&format!("write {BETWEEN}"))?[..] else {

@@ -14,8 +14,8 @@ use crate::plan::{Engine, Kind, MpeConfig, Pattern, Route};
 pub(super) const KEYS: &[&str] = &["inputs", "outputs", "store"];
 
 /// Stands for a rank or a tag that the kernel gives with each message.
-const DYNAMIC: &str = "dynamic";
-const ANY: &str = "any";
+pub(super) const DYNAMIC: &str = "dynamic";
+pub(super) const ANY: &str = "any";
 
 /// `ranks` is how many the system has.
 pub(super) fn read(

@@ -12,8 +12,8 @@ use crate::plan::Topology;
 
 /// The sizes that a key takes: the multiples of `grain` in `range`, in bytes.
 pub(super) struct Sizes {
-    range: RangeInclusive<u32>,
-    grain: u32,
+    pub(super) range: RangeInclusive<u32>,
+    pub(super) grain: u32,
 }
 
 pub(super) const MEMORY: Sizes = Sizes {

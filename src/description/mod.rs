@@ -1,5 +1,17 @@
 //! From a system description to a checked [`Plan`]. `docs/description.md` lists the keys.
 //! Boards' files are read here too.
+//!
+//! ```
+//! use rankwire::Plan;
+//! use rankwire::description::Fault;
+//!
+//! let text = "name = 'pair'\n[[ranks]]\nkind = 'external'\ncount = 2";
+//! assert_eq!(Plan::parse(text, "system.toml")?.ranks().len(), 2);
+//!
+//! let error = Plan::parse(&text.replace("count", "cuont"), "system.toml").unwrap_err();
+//! assert_eq!((error.fault(), error.line()), (Fault::UnknownKey, Some(4)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod block;
 mod board;
@@ -15,6 +27,7 @@ mod pinout;
 mod pins;
 mod program;
 mod ranks;
+mod schema;
 mod table;
 mod text;
 mod wiring;
@@ -25,6 +38,7 @@ use devices::Devices;
 pub use error::{Error, Fault};
 pub(crate) use names::system as system_name;
 use network::Network;
+pub(crate) use schema::schema;
 use table::{Table, Value};
 
 use crate::plan::{self, Kind, MpeConfig, Processor, Tile, Topology};
@@ -118,7 +132,7 @@ fn home(key: &str) -> Option<String> {
         "to the top of the file, above every [heading]"
     } else if network::KEYS.contains(&key) {
         "under [network]"
-    } else if key == "between" {
+    } else if devices::LINK_KEYS.contains(&key) {
         "under a [[links]] heading"
     } else if ranks::keys(&Kind::ALL).contains(&key) {
         "under a [[ranks]] heading"

@@ -22,7 +22,7 @@ pub(super) struct Extra {
 impl Pinout {
     /// Checks that `board` has pins for exactly the ports that the engines of `plan` bring out, that
     /// it has connectors for its links, and that its PLL can make the clocks.
-    pub fn new(plan: &Plan, kernels: &Kernels, board: &Board) -> Result<Self, Error> {
+    pub(crate) fn new(plan: &Plan, kernels: &Kernels, board: &Board) -> Result<Self, Error> {
         let mut own = board.clone();
         // One file may serve every device.
         for (rank, _) in plan.world() {

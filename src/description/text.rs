@@ -42,6 +42,14 @@ pub(super) fn read(file: &Path) -> Result<String, Error> {
         let advice = "`rankwire run -n N PROGRAM` runs a program without one";
         return refuse("this is a program, not a system description", advice);
     }
+    let extension = file.extension().unwrap_or_default();
+    if ["v", "sv"]
+        .iter()
+        .any(|it| extension.eq_ignore_ascii_case(it))
+    {
+        let advice = "give the description that lists it under `sources`";
+        return refuse("this is Verilog, not a system description", advice);
+    }
     read_as(file, &DESCRIPTION)
 }
 

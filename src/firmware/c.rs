@@ -8,7 +8,7 @@ use rankwire_firmware::C_FILES;
 use rankwire_sim::cache::{Cache, Key};
 use rankwire_sim::tools::{self, Found};
 
-use super::rustc::{Compiler, ELF, Variant, bytes, joined, linker_script, unpack};
+use super::rustc::{Compiler, DROPPED_CODE, ELF, Variant, bytes, joined, linker_script, unpack};
 use super::{Error, Step};
 
 /// What the processor and its C library need.
@@ -99,7 +99,7 @@ const RUNTIME: &str = "runtime.o";
 
 /// GCC, set up as `mpicc` is for a workstation.
 #[derive(Debug)]
-pub struct CCompiler<'a> {
+pub(crate) struct CCompiler<'a> {
     gcc: Found,
     /// Where [`C_FILES`] are.
     files: PathBuf,
@@ -109,7 +109,7 @@ pub struct CCompiler<'a> {
 
 impl<'a> CCompiler<'a> {
     /// It links that `variant` of the library.
-    pub fn new(variant: Variant, cache: &'a Cache) -> Result<Self, Error> {
+    pub(crate) fn new(variant: Variant, cache: &'a Cache) -> Result<Self, Error> {
         Ok(Self {
             gcc: tools::RISCV_GCC.find()?,
             files: unpack(cache, C_FILES)?,
@@ -119,13 +119,13 @@ impl<'a> CCompiler<'a> {
     }
 
     /// The folder of `mpi.h`.
-    pub fn include_folder(&self) -> PathBuf {
+    pub(crate) fn include_folder(&self) -> PathBuf {
         self.files.join("include")
     }
 
     /// The command that does what `mpicc` would with `arguments`. If it links, the libraries are
     /// built first.
-    pub fn command(
+    pub(crate) fn command(
         &self,
         arguments: &[OsString],
         mut progress: impl FnMut(Step),
@@ -216,6 +216,7 @@ impl<'a> CCompiler<'a> {
         let files = [
             joined("-B", &linker, ""),
             script,
+            format!("-Wl,{DROPPED_CODE}").into(),
             library.into(),
             runtime.join(RUNTIME).into(),
         ];

@@ -11,6 +11,7 @@ use super::sysroot;
 
 /// Why there is no program.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file cannot be read.
     #[error("cannot read {path}: {cause}")]
@@ -79,6 +80,7 @@ impl From<sysroot::Error> for Error {
 
 /// What is wrong with an executable.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ElfFault {
     /// It does not begin as an ELF file does.
     #[error("it is not an ELF file")]
@@ -114,6 +116,7 @@ pub enum ElfFault {
 
 /// Why a program does not suit a rank.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ImageError {
     /// The RAM is too small.
     #[error(

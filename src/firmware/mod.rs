@@ -1,6 +1,7 @@
 //! Builds programs for the soft processor, loads them, and reads what they leave in RAM.
 //!
-//! One [`Program`] serves every rank and every size of RAM; [`Program::image`] fits it to a system.
+//! One program serves every rank and every size of RAM. What is public here is what the errors and
+//! reports of a [run](crate::run) hold.
 
 mod c;
 mod elf;
@@ -12,16 +13,21 @@ mod programs;
 mod record;
 mod rustc;
 mod symbols;
+#[doc(hidden)]
 pub mod sysroot;
 
-pub use c::CCompiler;
+pub(crate) use c::CCompiler;
 pub use error::{ElfFault, Error, ImageError};
 pub(crate) use program::Form;
-pub use program::{Boot, Program, Site, Step};
-pub use programs::{LoadError, Programs};
+pub use program::Step;
+#[doc(hidden)]
+pub use program::{Boot, Program, Site};
+pub use programs::LoadError;
+pub(crate) use programs::Programs;
 pub use rankwire_protocol::boot::Call;
+pub use rankwire_protocol::machine::Cause;
 pub use record::{Direction, Trap, Wait};
-pub use rustc::Variant;
+pub(crate) use rustc::Variant;
 pub(crate) use rustc::unpack;
 pub use symbols::Frame;
 pub(crate) use symbols::Symbols;

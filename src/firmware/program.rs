@@ -17,6 +17,7 @@ use super::{CCompiler, ElfFault, Error, ImageError, Symbols, package, probes};
 
 /// Something slow that a build is about to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Step {
     /// Compile `core` and `alloc`, once for each version of Rust.
     StandardLibrary,
@@ -122,7 +123,7 @@ pub struct Program {
 
 impl Program {
     /// Whether `path` has the form of a program.
-    pub fn is_at(path: &Path) -> bool {
+    pub(crate) fn is_at(path: &Path) -> bool {
         Form::of(path).is_some()
     }
 
@@ -302,4 +303,34 @@ impl Program {
 /// The word at `offset` in a structure that the processor shares.
 pub(super) fn word(bytes: &[u8], offset: usize) -> u32 {
     u32::from_le_bytes(std::array::from_fn(|byte| bytes[offset + byte]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_executables_are_loaded_or_refused() {
+        let (source, cache) = (Path::new("examples/ring/main.c"), Cache::open().unwrap());
+        let sample = Program::build(source, &cache, |_| {}).unwrap();
+        let pc = sample.functions[0][0];
+        let boot = Boot {
+            memory: 1 << 20,
+            engines: &[Rank::from_bits(1023)],
+            rma: &[],
+            site: Site::Simulation,
+            arguments: &["one".into()],
+            script: &[Cue::Ample.entry(0, 0)],
+        };
+        rankwire_mutator::fuzz(&[sample.elf], |elf| {
+            Program::from_elf("main".into(), elf.into()).is_ok_and(|program| {
+                program.function_at(pc);
+                // Line tables are slow to read.
+                if crc32fast::hash(elf).is_multiple_of(8) {
+                    program.symbols().backtrace(&[pc]);
+                }
+                (program.image(&boot)).is_ok_and(|image| image.len() <= boot.memory as usize)
+            })
+        });
+    }
 }

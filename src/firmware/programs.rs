@@ -13,6 +13,7 @@ use crate::Plan;
 
 /// Why a system has no firmware.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum LoadError {
     /// A program does not build.
     #[error(transparent)]
@@ -31,11 +32,11 @@ pub enum LoadError {
 
 /// Each processor's program, and its image.
 #[derive(Debug)]
-pub struct Programs(BTreeMap<Rank, (Arc<Program>, Arc<[u8]>)>);
+pub(crate) struct Programs(BTreeMap<Rank, (Arc<Program>, Arc<[u8]>)>);
 
 impl Programs {
     /// Builds each of the plan's programs once. All of them get the same `arguments`.
-    pub fn build(
+    pub(crate) fn build(
         plan: &Plan,
         arguments: &[String],
         site: Site,
@@ -98,12 +99,12 @@ impl Programs {
     }
 
     /// The program of a rank that is a processor.
-    pub fn program(&self, rank: Rank) -> Option<&Program> {
+    pub(crate) fn program(&self, rank: Rank) -> Option<&Program> {
         self.0.get(&rank).map(|(program, _)| &**program)
     }
 
     /// What its RAM starts with, from address 0.
-    pub fn image(&self, rank: Rank) -> Option<&[u8]> {
+    pub(crate) fn image(&self, rank: Rank) -> Option<&[u8]> {
         self.0.get(&rank).map(|(_, image)| &**image)
     }
 }

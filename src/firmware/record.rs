@@ -20,6 +20,7 @@ use super::program::word;
 
 /// The fault that ended a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Trap {
     /// What went wrong.
     pub cause: Cause,
@@ -50,6 +51,7 @@ pub enum Direction {
 
 /// What a blocked program waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Wait {
     /// The call that it is in.
     pub call: Call,

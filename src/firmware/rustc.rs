@@ -35,6 +35,10 @@ const FOR_C: &[&str] = &[
     "-Cllvm-args=-enable-global-merge=false",
 ];
 
+/// For the linker. Its line tables would otherwise put the code that it drops at address 0, over the
+/// code that is there.
+pub(super) const DROPPED_CODE: &str = "-zdead-reloc-in-nonalloc=.debug_*=0xfffffffe";
+
 /// The name by which programs know the library.
 const LIBRARY: &str = "rankwire_firmware";
 const PROTOCOL: &str = "rankwire_protocol";
@@ -42,7 +46,7 @@ const PROTOCOL: &str = "rankwire_protocol";
 /// Which build of the library a program needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub struct Variant {
+pub(crate) struct Variant {
     /// It is for a tile without DMA.
     pub no_dma: bool,
     /// It can follow a plan of its buffers.
@@ -120,6 +124,7 @@ impl<'a> Compiler<'a> {
         let script = linker_script(false, self.cache)?;
         let mut arguments = self.sysroot.clone();
         arguments.push(joined("-Clink-arg=--script=", &script, ""));
+        arguments.push(format!("-Clink-arg={DROPPED_CODE}").into());
         Ok(arguments)
     }
 

@@ -62,7 +62,7 @@ pub(crate) struct Synthesis<'a> {
 /// Builds a plan's programs, and gives all that the tools need to put it on a board.
 ///
 /// The top module is `NAME_pads`. It holds `NAME_board`, which holds the system.
-pub fn chip(
+pub(crate) fn chip(
     plan: &Plan,
     kernels: &Kernels,
     pinout: &Pinout,

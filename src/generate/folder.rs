@@ -14,6 +14,7 @@ use super::{Error, FILE_LIST, Output};
 
 /// How a file of a folder differs from what [`Output::write`] would leave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Difference {
     /// It does not exist yet.
     Missing,

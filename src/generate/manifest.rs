@@ -75,3 +75,20 @@ impl fmt::Display for Manifest {
             .try_for_each(|(path, digest)| writeln!(f, "{}  {path}", blake3::Hash::from(*digest)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_manifests_name_nothing_outside_their_folder() {
+        let sample = include_str!("../../tests/formats/1/manifest");
+        rankwire_mutator::fuzz_text(&[sample], |text| {
+            let manifest = Manifest::parse(text);
+            for path in manifest.iter().flat_map(Manifest::paths) {
+                assert!(!path.starts_with('/') && !path.split('/').any(|part| part == ".."));
+            }
+            manifest.is_some()
+        });
+    }
+}

@@ -1,4 +1,17 @@
 //! From a plan to Verilog: as texts for the simulator, or as a folder for synthesis.
+//!
+//! ```
+//! use rankwire::generate;
+//! use rankwire::plan::BlockPlan;
+//!
+//! let router = BlockPlan::new("router", &["ports=2"], Some("acme_"))?;
+//! let (output, _sheet) = generate::block(&router)?;
+//! assert_eq!(output.top(), "acme_router");
+//! # let folder = tempfile::tempdir()?;
+//! output.write(folder.path())?;
+//! assert!(folder.path().join("rtl/acme_router.v").is_file());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod assembly;
 mod block;
@@ -27,12 +40,12 @@ pub(crate) use assembly::assembly;
 pub(crate) use block::alone;
 pub use block::block;
 pub(crate) use board::module_name as board_module_name;
-pub use chip::chip;
+pub(crate) use chip::chip;
 pub(crate) use chip::{Synthesis, lpf};
 pub use error::Error;
 pub use folder::{Difference, Differences};
 use instance::{Declaration, Instance};
-pub use project::{Language, project};
+pub(crate) use project::{Language, project};
 use rankwire_hdl::verilog::{DEFAULT_PREFIX, Design};
 pub use system::system;
 use top::Form;
@@ -53,7 +66,7 @@ const IMAGES: &str = "images/";
 /// rebuilds a model. Each processor has the inputs `rankK_handle` and `rankK_memory_size` instead.
 /// Every link and kernel port has a tap, which needs [`TAPS_CPP`](rankwire_sim::cosim::TAPS_CPP).
 /// The kernels' own files are not in it.
-pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
+pub(crate) fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
     top::verilog(
         &plan.clone().whole(),
         kernels,
@@ -64,7 +77,7 @@ pub fn simulation(plan: &Plan, kernels: &Kernels) -> Result<Verilog, Error> {
 
 /// A top module and all that is in it, a module to a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verilog {
+pub(crate) struct Verilog {
     top: String,
     files: Vec<(String, String)>,
     /// What a system's top module is made of.
@@ -92,12 +105,12 @@ impl Verilog {
     }
 
     /// The name of the top module.
-    pub fn top(&self) -> &str {
+    pub(crate) fn top(&self) -> &str {
         &self.top
     }
 
     /// Each file's name and text, the top module's last.
-    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|(name, text)| (&**name, &**text))
     }
 }
@@ -171,4 +184,28 @@ impl Output {
 fn is_system_verilog(path: &str) -> bool {
     let extension = path.rsplit('.').next().unwrap_or_default();
     ["sv", "svh"].contains(&&*extension.to_ascii_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_simulated_verilog_depends_on_no_program_memory_or_name() {
+        let verilog = |name: &str, ranks: &[(&str, &str)]| {
+            let table = |(program, keys): &(&str, &str)| {
+                format!("[[ranks]]\nkind = 'processor'\nprogram = '{program}'\n{keys}\n")
+            };
+            let text = format!(
+                "name = '{name}'\n{}",
+                String::from_iter(ranks.iter().map(table))
+            );
+            let plan = Plan::parse(&text, "examples/system.toml").unwrap();
+            simulation(&plan, &Kernels::default()).unwrap()
+        };
+        let (one, other) = ("fir/main.rs", "ring/main.c");
+        let first = verilog("one", &[(one, "count = 2")]);
+        assert!(first == verilog("two", &[(other, "memory = '1MiB'"), (one, "")]));
+        assert!(first != verilog("one", &[(one, "count = 2\nbuffers = 0")]));
+    }
 }

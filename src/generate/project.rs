@@ -10,14 +10,14 @@ use askama::Template;
 use super::transaction::Transaction;
 use super::{Difference, Differences, Error};
 use crate::crates::{self, Files};
-use crate::description::system_name;
+use crate::description::{schema, system_name};
 
-/// The folder of a project's copies of rankwire's crates.
+/// The folder of a project's copies of rankwire's crates and schema.
 const CRATES: &str = ".rankwire";
 
 /// What a new project's engine is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
+pub(crate) enum Language {
     /// Verilog.
     Verilog,
     /// rust-hdl.
@@ -44,7 +44,7 @@ struct Program {
 }
 
 /// Writes a project into `folder`, whose name it takes. If any of its files exists, it writes none.
-pub fn project(folder: &Path, engine: Option<Language>) -> Result<(), Error> {
+pub(crate) fn project(folder: &Path, engine: Option<Language>) -> Result<(), Error> {
     let files = files(folder, engine);
     let exists = |(path, _): &&(String, String)| folder.join(path).symlink_metadata().is_ok();
     let obstacles = files.iter().filter(exists);
@@ -79,6 +79,7 @@ fn files(folder: &Path, engine: Option<Language>) -> Files {
         ("Cargo.toml", Workspace { has_package }.to_string()),
     ];
     let mut copies = [crates::protocol(), crates::firmware()].concat();
+    copies.push(("system.schema.json".into(), schema()));
     match engine {
         None => {}
         Some(Language::Verilog) => own.push((

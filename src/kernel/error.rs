@@ -9,6 +9,7 @@ use rankwire_sim::{cache, tools, verilated};
 /// Why a kernel cannot be a rank.
 #[derive(Debug, thiserror::Error)]
 #[error("the kernel of rank {rank} {fault}")]
+#[non_exhaustive]
 pub struct Error {
     /// The first rank that has it.
     pub rank: Rank,

@@ -1,12 +1,12 @@
 //! The users' kernels: their files, their ports, and how those meet the shell.
 //!
 //! `sources` gathers a Verilog kernel's files, and `package` makes Verilog of a rust-hdl one.
-//! Verilator then says what ports it has, and [`socket`] matches those with the shell's signals.
+//! Verilator then says what ports it has, and `socket` matches those with the shell's signals.
 
 mod alone;
 mod error;
 mod package;
-pub mod socket;
+pub(crate) mod socket;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -26,7 +26,7 @@ use crate::prose::listed;
 
 /// Every kernel of a plan, read and checked against its rank.
 #[derive(Clone, Debug, Default)]
-pub struct Kernels {
+pub(crate) struct Kernels {
     /// The distinct modules.
     modules: Vec<Code>,
     ranks: BTreeMap<Rank, (Option<usize>, Socket)>,
@@ -87,7 +87,11 @@ impl Code {
 impl Kernels {
     /// Builds those that are packages, calling `building` for each, and checks the ports of all.
     /// A plan without kernels needs no tool.
-    pub fn load(plan: &Plan, cache: &Cache, mut building: impl FnMut()) -> Result<Self, Error> {
+    pub(crate) fn load(
+        plan: &Plan,
+        cache: &Cache,
+        mut building: impl FnMut(),
+    ) -> Result<Self, Error> {
         let mut kernels = Self::default();
         let (mut sources, mut ports) = (Vec::new(), Vec::new());
         for (rank, engine) in plan.own_engines() {
@@ -111,12 +115,12 @@ impl Kernels {
     }
 
     /// How the kernel or the top level meets the shell of a rank that is an [`Engine`](crate::plan::Engine).
-    pub fn socket(&self, rank: Rank) -> Option<&Socket> {
+    pub(crate) fn socket(&self, rank: Rank) -> Option<&Socket> {
         self.ranks.get(&rank).map(|(_, socket)| socket)
     }
 
     /// The module of a rank that has a kernel. That of a package has only a name.
-    pub fn module(&self, rank: Rank) -> Option<&Module> {
+    pub(crate) fn module(&self, rank: Rank) -> Option<&Module> {
         Some(&self.modules[self.ranks.get(&rank)?.0?].module)
     }
 

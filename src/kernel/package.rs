@@ -4,11 +4,11 @@
 //! Cargo decides what is out of date. All such programs share a target folder, so that rust-hdl is
 //! compiled once.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use rankwire_hdl::lint;
-use rankwire_sim::cache::{self, Cache};
+use rankwire_sim::cache::{self, Cache, Key};
 use rankwire_sim::tools::{self, CARGO, Found};
 use serde_json::Value;
 
@@ -35,13 +35,11 @@ pub(super) fn emit(folder: &Path, cache: &Cache) -> Result<(String, Files), Faul
         }
     };
 
-    let digest = blake3::hash(folder.as_os_str().as_encoded_bytes());
-    let program = format!("emit-{:.16}", digest.to_hex());
-    let shelf = cache.root().join("kernel-packages");
-    let (home, target) = (shelf.join(&program), shelf.join("target"));
-    fs::create_dir_all(&home).map_err(cache::Error::at(&home))?;
-    let lock = File::create(home.join("lock")).and_then(|file| file.lock().map(|()| file));
-    let _lock = lock.map_err(cache::Error::at(&home))?;
+    let key = Key::new("kernel-package").with(folder.as_os_str().as_encoded_bytes());
+    let (home, _lock) = cache.workshop(&key)?;
+    // Cargo has a lock of its own on this one.
+    let (target, _) = cache.workshop(&Key::new("kernel-target"))?;
+    let program = format!("emit-{}", home.file_name().unwrap_or_default().display());
     write_program(&home, &program, (&name, &folder), &library)?;
 
     let output = tempfile::tempdir_in(&home).map_err(cache::Error::at(&home))?;

@@ -21,7 +21,7 @@ const BITS_IN_A_BYTE: u32 = 10;
 
 /// A serial port with a board at its other end.
 #[derive(Debug)]
-pub struct Connection {
+pub(crate) struct Connection {
     port: BufReader<Box<dyn SerialPort>>,
     baud: u32,
     decoder: Decoder,
@@ -30,7 +30,7 @@ pub struct Connection {
 
 impl Connection {
     /// Opens the port for this process alone. It sends nothing yet.
-    pub fn open(port: &str, baud: u32) -> Result<Self, Error> {
+    pub(crate) fn open(port: &str, baud: u32) -> Result<Self, Error> {
         let opened = serialport::new(port, baud).open();
         let opened = opened.map_err(|cause| Error::Open {
             port: port.into(),
@@ -44,20 +44,12 @@ impl Connection {
         })
     }
 
-    /// Halts the system, writes the plan's `programs` and starts them. `progress` gets the number
+    /// Halts each board, writes its plan's programs and starts them. `progress` gets the number
     /// of blocks that are written, and of all.
-    pub fn load(
-        self,
-        plan: &Plan,
-        programs: &Programs,
-        progress: impl FnMut(usize, usize),
-    ) -> Result<Running, Error> {
-        Self::load_all(vec![(self, plan, programs)], progress)
-    }
-
-    /// [`load`](Self::load), for the board of each of [`Plan::devices`]. All are halted before any
-    /// starts, as a link takes it ill if one end is reset alone.
-    pub fn load_all(
+    ///
+    /// With several devices, all are halted before any starts, as a link takes it ill if one end is
+    /// reset alone.
+    pub(crate) fn load(
         mut boards: Vec<(Self, &Plan, &Programs)>,
         mut progress: impl FnMut(usize, usize),
     ) -> Result<Running, Error> {

@@ -1,19 +1,4 @@
 //! Replaces the programs on a board through its UART, and follows their run.
-//!
-//! ```no_run
-//! use rankwire::Plan;
-//! use rankwire::board::DEFAULT_BAUD;
-//! use rankwire::firmware::{Programs, Site};
-//! use rankwire::load::{Connection, Ending};
-//! use rankwire::run::{Cache, Transcript};
-//!
-//! let plan = Plan::load("examples/vector-add/system.toml")?;
-//! let programs = Programs::build(&plan, &[], Site::Loader(50_000_000), &Cache::open()?, |_| {})?;
-//! let board = Connection::open("/dev/ttyUSB0", DEFAULT_BAUD)?;
-//! let running = board.load(&plan, &programs, |_, _| {})?;
-//! assert_eq!(running.follow(&mut Transcript::default())?, Ending::Finished);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod connection;
 mod running;
@@ -21,13 +6,12 @@ mod wire;
 
 use std::io;
 
-pub use connection::Connection;
-pub use running::{Ending, Running};
+pub(crate) use connection::Connection;
+pub(crate) use running::{Ending, Running};
 
 /// Why a board was not loaded, or its run not followed to the end.
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
-#[non_exhaustive]
-pub enum Error {
+pub(crate) enum Error {
     /// The serial port cannot be opened.
     #[error("cannot open {port}: {cause}")]
     #[diagnostic(help(

@@ -23,8 +23,7 @@ const GLANCE: Duration = Duration::from_millis(50);
 
 /// How a run on a board has ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Ending {
+pub(crate) enum Ending {
     /// Every processor has exited with status 0.
     Finished,
     /// This rank has ended in another way.
@@ -55,14 +54,14 @@ impl fmt::Display for Ending {
 
 /// Boards whose programs have been started, each with its plan.
 #[derive(Debug)]
-pub struct Running(pub(super) Vec<(Connection, Plan)>);
+pub(crate) struct Running(pub(super) Vec<(Connection, Plan)>);
 
 /// What the board with this number has said.
 type News = (usize, Result<Bulletin, Error>);
 
 impl Running {
     /// Gives `console` each line as it comes, for as long as the run lasts.
-    pub fn follow(self, console: &mut dyn Console) -> Result<Ending, Error> {
+    pub(crate) fn follow(self, console: &mut dyn Console) -> Result<Ending, Error> {
         let (connections, plans): (Vec<_>, Vec<_>) = self.0.into_iter().unzip();
         let ranks = plans.first().map_or(0, |plan| plan.world().len());
         let mut streams = [Stream::Out, Stream::Error].map(|it| Lines::new(it, ranks));

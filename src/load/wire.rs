@@ -123,4 +123,16 @@ mod tests {
         let text = [b'a', b'b', 0xFF].map(|byte| (Topic::Error, 2, byte));
         assert_eq!(read, [&text[..], &[(Topic::Accepted, 0, 7)]].concat());
     }
+
+    #[test]
+    fn fuzzed_noise_on_the_line_costs_only_the_bulletins_that_it_touches() {
+        let last = b"zzz\xFF\x07\x00\x0C";
+        rankwire_mutator::fuzz(&[b"\xFFa\x02\x08bc\xFF\x07\x00\x0C"], |noise| {
+            let (mut line, mut decoder) = (io::Read::chain(noise, &last[..]), Decoder::default());
+            let read = std::iter::from_fn(|| decoder.read(&mut line).ok()).flatten();
+            let read: Vec<_> = read.map(|it| (it.topic, it.value)).collect();
+            assert_eq!(read.last(), Some(&(Topic::Accepted, 7)));
+            read.len() == 5
+        });
+    }
 }

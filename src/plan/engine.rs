@@ -22,6 +22,7 @@ pub struct Engine {
     /// The longest message that each port holds whole. `None` if it streams.
     pub store: Option<Size>,
     /// The sizes of its MPE.
+    #[doc(hidden)]
     pub mpe: MpeConfig,
 }
 
@@ -96,6 +97,7 @@ pub struct Kernel {
 
 /// Where a kernel comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Source {
     /// A Verilog or SystemVerilog module.
     Verilog(Box<Module>),
@@ -129,6 +131,7 @@ pub struct Module {
 
 /// When a kernel is in reset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Reset {
     /// While `rst` is high.
     #[default]

@@ -16,8 +16,11 @@ use buffering::Buffering;
 pub use buffering::Misfit;
 pub use engine::{Engine, Kernel, Module, Pattern, Ratio, Reset, Route, Source};
 use network::{End, Link, Network};
+#[doc(hidden)]
 pub use rankwire_hdl::instruments::InstrumentsConfig;
+#[doc(hidden)]
 pub use rankwire_hdl::mpe::MpeConfig;
+#[doc(hidden)]
 pub use rankwire_hdl::rma::RmaConfig;
 use rankwire_protocol::Rank;
 pub use topology::Topology;
@@ -183,7 +186,7 @@ impl Plan {
     }
 
     /// The ranks that have a kernel of the user's, or are external.
-    pub fn own_engines(&self) -> impl Iterator<Item = (Rank, &Engine)> + Clone {
+    pub(crate) fn own_engines(&self) -> impl Iterator<Item = (Rank, &Engine)> + Clone {
         self.ranks().filter_map(|(rank, tile)| match tile {
             Tile::Engine(engine) => Some((rank, &**engine)),
             _ => None,
@@ -199,7 +202,7 @@ impl Plan {
     }
 
     /// The ranks of the whole system that are hardware engines.
-    pub fn engine_ranks(&self) -> impl Iterator<Item = Rank> + Clone {
+    pub(crate) fn engine_ranks(&self) -> impl Iterator<Item = Rank> + Clone {
         let engines = self
             .world()
             .filter(|(_, tile)| tile.kind() != Kind::Processor);
@@ -222,6 +225,7 @@ impl Plan {
 
 /// What sort of tile a rank is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// A [`Processor`].
     Processor,
@@ -258,6 +262,7 @@ impl Kind {
 
 /// The hardware of one rank.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tile {
     /// A soft processor.
     Processor(Processor),
@@ -278,6 +283,7 @@ impl Tile {
     }
 
     /// The sizes of its MPE.
+    #[doc(hidden)]
     pub fn mpe(&self) -> MpeConfig {
         match self {
             Self::Processor(processor) => processor.mpe,
@@ -306,20 +312,23 @@ pub struct Processor {
     /// It has a DMA. Without one, the processor moves each word itself.
     pub dma: bool,
     /// Its hardware for registered memory, if it has any.
+    #[doc(hidden)]
     pub rma: Option<RmaConfig>,
     /// Its tee and watchdog.
+    #[doc(hidden)]
     pub instruments: InstrumentsConfig,
     /// The sizes of its MPE.
+    #[doc(hidden)]
     pub mpe: MpeConfig,
 }
 
 impl Processor {
     /// The size of a RAM that the description leaves open.
-    pub const DEFAULT_MEMORY: Size = Size::kib(64);
+    pub(crate) const DEFAULT_MEMORY: Size = Size::kib(64);
     /// The same for a `.c` program. With `printf` and a reduction, one has nearly 100 KiB of code.
-    pub const DEFAULT_C_MEMORY: Size = Size::kib(256);
+    pub(crate) const DEFAULT_C_MEMORY: Size = Size::kib(256);
     /// That of a system without a description, which is only ever simulated.
-    pub const SIMULATED_MEMORY: Size = Size::kib(16 << 10);
+    pub(crate) const SIMULATED_MEMORY: Size = Size::kib(16 << 10);
 }
 
 /// An engine that adds the vectors of two ranks, and sends the sum to others.
@@ -333,5 +342,6 @@ pub struct VectorAdder {
     /// The longest vector that it holds whole. `None` if it streams.
     pub store: Option<Size>,
     /// The sizes of its MPE.
+    #[doc(hidden)]
     pub mpe: MpeConfig,
 }

@@ -21,7 +21,7 @@ impl Embedded<'_> {
 }
 
 /// The vector-add example: three processors and an adder.
-pub fn demo(cache: &Cache) -> Result<Plan, Error> {
+pub(crate) fn demo(cache: &Cache) -> Result<Plan, Error> {
     let example = Embedded {
         description: include_str!("../../examples/vector-add/system.toml"),
         files: &[("main.rs", include_str!("../../examples/vector-add/main.rs"))],

@@ -3,11 +3,11 @@
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim::{Ending, Simulation};
 
+use super::deadlock::engine_hints;
 use super::{Cycles, Error, Outcome, Place, Ram, RankReport, Report, State, System, Waits};
-use crate::firmware::{Direction, Program};
+use crate::Size;
+use crate::firmware::Program;
 use crate::plan::{Engine, Pattern, Tile, VectorAdder};
-use crate::prose::listed;
-use crate::{Plan, Size};
 
 /// A rank's RAM, in the form that [`Program`] reads. What lies outside it is left as it was.
 pub(super) fn ram(simulation: &mut Simulation, rank: Rank) -> impl FnMut(u32, &mut [u8]) {
@@ -57,7 +57,7 @@ pub(super) fn report(
         None => Outcome::Interrupted,
     };
     let hints = match outcome {
-        Outcome::Deadlock => hints(system.plan(), &ranks),
+        Outcome::Deadlock => engine_hints(system, simulation, &ranks),
         _ => Vec::new(),
     };
     let dead_link = match ending {
@@ -134,46 +134,4 @@ fn engine_state(engine: &Engine, simulation: &Simulation, rank: Rank, stuck: boo
         true => State::Waiting(waits),
         false => State::Idle,
     }
-}
-
-/// One for each engine that cannot pass on its result while a client is blocked sending to it.
-fn hints(plan: &Plan, ranks: &[RankReport]) -> Vec<String> {
-    let hint = |((rank, tile), report): ((Rank, &Tile), &RankReport)| {
-        let (store, sending, [engine, input, result]) = match (tile, &report.state) {
-            (Tile::VectorAdder(adder), State::Busy { sending, .. }) => {
-                (adder.store, sending, ["adder", "vector", "sum"])
-            }
-            (Tile::Engine(engine), State::Waiting(waits)) => (
-                engine.store,
-                &waits.sending,
-                ["engine", "message", "result"],
-            ),
-            _ => return None,
-        };
-        let clients = ranks.iter().filter(|client| {
-            matches!(client.state, State::Blocked(wait)
-                if wait.direction == Direction::Send && wait.peer == Some(rank))
-        });
-        let clients: Vec<_> = clients
-            .map(|client| format!("rank {}", client.rank))
-            .collect();
-        let (cause, cure) = match store {
-            None => (
-                "streams",
-                format!("give the {engine} a `store` that holds a whole {input}"),
-            ),
-            Some(_) => (
-                "has filled its store",
-                format!("enlarge its `store` if a {input} is longer"),
-            ),
-        };
-        (!sending.is_empty() && !clients.is_empty()).then(|| {
-            format!(
-                "rank {rank} {cause}, so it takes no more from {} until its {result} is received: \
-                 post the receive before the send, or call send_receive, or {cure}",
-                listed(clients, "or")
-            )
-        })
-    };
-    plan.ranks().zip(ranks).filter_map(hint).collect()
 }

@@ -8,6 +8,9 @@ use super::{Deadlock, Outcome, Profile, RankReport, Report, State};
 use crate::firmware::Direction;
 use crate::plan::Pattern;
 
+/// It changes only if a key goes, or changes its meaning.
+const VERSION: u32 = 1;
+
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let failed = match self.outcome {
@@ -28,6 +31,7 @@ impl Serialize for Report {
             json!({ "start": span.start.0, "cycles": span.cycles.0, "words_moved": words })
         });
         let mut report = json!({
+            "version": VERSION,
             "breach": breach,
             "outcome": self.outcome.name(),
             "cycles": self.cycles.0,

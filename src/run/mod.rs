@@ -1,17 +1,6 @@
 //! Builds a plan's programs and model, runs them together, and reports what happened.
 //!
-//! ```no_run
-//! use rankwire::Plan;
-//! use rankwire::run::{Cache, Options, Outcome, System, Transcript};
-//!
-//! let plan = Plan::load("examples/vector-add/system.toml")?;
-//! let system = System::build(plan, Options::default(), &Cache::open()?, |_| {})?;
-//! let mut transcript = Transcript::default();
-//! let report = system.run(&mut transcript)?;
-//! assert_eq!(report.outcome, Outcome::Finished);
-//! print!("{}", String::from_utf8_lossy(&transcript.stdout));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! The [crate] opens with an example.
 
 mod alarms;
 mod deadlock;
@@ -31,17 +20,19 @@ mod session;
 mod summary;
 mod system;
 mod traffic;
+mod written;
 
 use std::io;
 use std::path::PathBuf;
 
 pub use deadlock::{Deadlock, Mismatch, NearMiss, Unmatched};
-pub use embedded::{Embedded, demo};
+pub use embedded::Embedded;
+pub(crate) use embedded::demo;
 pub use host::Input;
 pub use observer::{Observer, Transcript};
 pub use polling::Warning;
 pub use profile::{CallTime, Profile, RankTime};
-pub use rankwire_sim::cache::Cache;
+pub use rankwire_sim::cache::{Cache, Error as CacheError};
 pub use rankwire_sim::cosim::{
     Amount, Console, Cycles, Fault, Link, Noise, Span, Stream, Traffic, Waves,
 };
@@ -50,7 +41,8 @@ pub use rankwire_sim::verilated::Processes;
 pub use report::{Outcome, Place, Ram, RankReport, Report, State, Waits};
 pub use seat::Message;
 pub use session::Session;
-pub use system::{Options, Step, System, check_writable};
+pub use system::{Options, Step, System};
+pub use written::{check_writable, write_whole};
 
 use rankwire_sim::{cache, cosim, verilated};
 
@@ -58,6 +50,7 @@ use crate::{description, firmware, generate, kernel};
 
 /// Why a run did not start, or broke off. A rank that fails is no error, but an [`Outcome`].
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A built-in description is faulty.
     #[error(transparent)]

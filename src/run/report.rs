@@ -55,6 +55,7 @@ impl Report {
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// Every processor exited with status 0.
     Finished,
@@ -103,6 +104,7 @@ pub struct RankReport {
 
 /// A processor's use of its RAM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Ram {
     /// The size of the RAM.
     pub size: Size,

@@ -18,7 +18,7 @@ use crate::prose::quoted;
 /// that kernels pass to the top level. If the run fails, deadlocks or reaches its cycle limit during
 /// a call, that returns [`Error::Ended`].
 ///
-/// ```no_run
+/// ```
 /// use rankwire::plan::Pattern;
 /// use rankwire::run::{Cache, Options, Outcome, System, Transcript};
 /// use rankwire::{Plan, Rank, Tag};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use rankwire_protocol::Rank;
 
-use super::{Fault, Outcome, Place, Ram, RankReport, Report, State, Waits, fold};
+use super::{Outcome, Place, Ram, RankReport, Report, State, Waits, fold};
 use crate::plan::Pattern;
 use crate::prose::{counted, listed, ranks_named};
 
@@ -99,9 +99,7 @@ impl fmt::Display for State {
                 }
             }
             Self::Waiting(waits) => waits.fmt(f),
-            Self::Faulted(Fault::Error) => write!(f, "raised its kernel's `error`"),
-            Self::Faulted(Fault::BadRank) => write!(f, "named a rank that does not exist"),
-            Self::Faulted(Fault::Assertion(words)) => write!(f, "stopped at {words}"),
+            Self::Faulted(fault) => write!(f, "{fault}"),
             Self::Malformed => write!(f, "received a packet that breaks the wire format"),
         }
     }

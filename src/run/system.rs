@@ -1,8 +1,8 @@
 //! A plan with its programs and model built, and the loop that runs it.
 
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::{fmt, fs};
 
 use rankwire_protocol::Rank;
 use rankwire_sim::cosim::{Ending, Settings, Simulation, Tile};
@@ -14,7 +14,8 @@ use super::host::{Folder, Host};
 use super::model::{self, Form};
 use super::polling::Watch;
 use super::{
-    Cache, Cycles, Error, Input, Noise, Observer, Processes, Report, Session, Waves, examine,
+    Cache, Cycles, Error, Input, Noise, Observer, Processes, Report, Session, Waves,
+    check_writable, examine,
 };
 use crate::firmware::{self, Program, Programs};
 use crate::kernel::{Kernels, Purpose, Sources};
@@ -59,6 +60,7 @@ pub struct Options {
 
 /// Something slow that a build is about to do. What is in the cache takes no step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Step {
     /// For a program.
     Firmware(firmware::Step),
@@ -164,7 +166,7 @@ impl System {
     }
 
     /// Its users' kernels, and how each meets its shell.
-    pub fn kernels(&self) -> &Kernels {
+    pub(crate) fn kernels(&self) -> &Kernels {
         &self.kernels
     }
 
@@ -297,19 +299,4 @@ fn check_limits(waves: &Waves, plan: &Plan) -> Result<(), Error> {
         None => return Ok(()),
     };
     Err(Error::WaveLimits(cause))
-}
-
-/// Fails now if `path` could not be written after a long build or run. It leaves no trace.
-pub fn check_writable(path: &Path) -> Result<(), Error> {
-    let open = |new| fs::File::options().append(true).create_new(new).open(path);
-    let checked = match fs::metadata(path) {
-        // Opening a pipe would wait for its reader, and closing it would send that reader away.
-        Ok(found) if !found.is_file() && !found.is_dir() => Ok(()),
-        Ok(_) => open(false).map(drop),
-        Err(_) => open(true).and_then(|_| fs::remove_file(path)),
-    };
-    checked.map_err(|cause| Error::Unwritable {
-        path: path.to_owned(),
-        cause,
-    })
 }

@@ -31,7 +31,7 @@ pub enum Error {
     Cache(#[from] cache::Error),
     /// What a tool wrote is not in the form that rankwire knows.
     #[error(
-        "cannot make sense of {path}: {cause}; `./setup` installs tools that are known to work"
+        "cannot make sense of {path}: {cause}; `rankwire setup synth` installs tools that are known to work"
     )]
     Unreadable {
         /// The tool's file.

@@ -26,7 +26,7 @@ pub struct Overflow {
 
 /// Refuses, without any tool, a system whose RAMs and stores alone exceed the board's block RAM.
 /// Otherwise returns how many block RAMs they take at least.
-pub fn check_ram(plan: &Plan, board: &Board) -> Result<usize, Overflow> {
+pub(crate) fn check_ram(plan: &Plan, board: &Board) -> Result<usize, Overflow> {
     let blocks = |size: Size| size.bytes() as usize / BLOCK_RAM;
     let stored = |tile: &Tile| {
         let (size, ports) = stores(tile)?;

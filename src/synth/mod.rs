@@ -2,6 +2,19 @@
 //!
 //! Each tool runs in the cache, under a key made of all that it reads. `docs/synthesis.md` says what
 //! the report means.
+//!
+//! ```
+//! use rankwire::board::Board;
+//! use rankwire::run::Cache;
+//! use rankwire::{Plan, synth};
+//!
+//! let plan = Plan::load("examples/vector-add/system.toml")?;
+//! let board = Board::find("ulx3s-85f")?.at_mhz(40.0);
+//! let design = synth::Design::new(plan, &board, &Cache::open()?, |_| {})?;
+//! assert_eq!(design.pinout().mhz(), 40.0);
+//! // `design.build` would now run the tools.
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod area;
 pub(crate) mod block;
@@ -19,10 +32,12 @@ use std::fmt;
 use std::path::Path;
 
 pub use error::Error;
-pub use fit::{Overflow, check_ram};
+pub use fit::Overflow;
+pub(crate) use fit::check_ram;
 use rankwire_sim::cache::Cache;
 use rankwire_sim::tools::YOSYS;
 pub use report::{BlockArea, ClockTiming, Crossing, Outcome, Report, TileArea, TimedPath};
+#[doc(hidden)]
 pub use yosys::Synthesised;
 
 use crate::board::{Board, Family, Pinout};
@@ -55,6 +70,7 @@ impl fmt::Display for Step {
 
 /// One of the modules around a system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Layer {
     /// `NAME_board`, which has no PLL, and so can be simulated.
     Board,
@@ -106,6 +122,7 @@ impl Design {
     }
 
     /// Runs Yosys alone, with `layer` as the top module.
+    #[doc(hidden)]
     pub fn synthesise(
         &self,
         layer: Layer,
@@ -197,7 +214,7 @@ impl Design {
     }
 
     /// The shell's command that loads the bitstream in `folder` into the board.
-    pub fn programming_command(&self, folder: &Path) -> String {
+    pub(crate) fn programming_command(&self, folder: &Path) -> String {
         let board = self.pinout.board.programmer.as_ref();
         let board = board.map_or(String::new(), |board| format!("--board {board} "));
         let bitstream = folder.join(format!("{}.bit", self.plan.name()));
@@ -205,7 +222,7 @@ impl Design {
     }
 
     /// The shell's command that takes `folder` to a bitstream, where open tools cannot.
-    pub fn vivado_command(&self, folder: &Path) -> String {
+    pub(crate) fn vivado_command(&self, folder: &Path) -> String {
         let script = shell_word(&folder.join("vivado.tcl"));
         format!("vivado -mode batch -source {script}")
     }

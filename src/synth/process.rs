@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
 use rankwire_sim::cache;
-use rankwire_sim::tools::Failed;
+use rankwire_sim::tools::{Failed, tether};
 use serde::de::DeserializeOwned;
 
 use super::{Error, Step};
@@ -32,7 +32,9 @@ pub(super) fn run(
     progress: &mut dyn FnMut(Step),
 ) -> Result<(), Failed> {
     let program = command.get_program().into();
-    command.current_dir(folder).stdin(Stdio::null());
+    tether(&mut command)
+        .current_dir(folder)
+        .stdin(Stdio::null());
     progress(Step::Running(stages.tool, stages.first));
     let (mut later, mut errors, mut tail) = (stages.later, Vec::new(), VecDeque::new());
     let ended = follow(command, &folder.join(LOG), |line| {

@@ -6,10 +6,14 @@ use super::Overflow;
 use crate::Plan;
 use crate::board::{Area, Board};
 
+/// It changes only if a key goes, or changes its meaning.
+const VERSION: u32 = 1;
+
 /// The area and the timing of a system on a board. Displaying it gives a table.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
+    version: u32,
     /// The system's name.
     pub system: String,
     /// The board's.
@@ -132,6 +136,7 @@ pub struct TimedPath {
 impl Report {
     pub(super) fn new(plan: &Plan, board: &Board, tiles: Vec<TileArea>) -> Self {
         Self {
+            version: VERSION,
             system: plan.name().into(),
             board: board.name.clone(),
             part: board.part.name,

@@ -1,4 +1,5 @@
-//! `rankwire bench`. Figures in cycles are held to their targets; those of the host are not.
+//! `rankwire bench`. Figures in cycles are held to their targets and to their recorded values; those
+//! of the host are not.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -6,6 +7,10 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 
 use crate::support::Project;
+use crate::surface::assert_recorded;
+
+/// Parts of the names of figures that depend on the host.
+const OF_THE_HOST: [&str; 5] = ["cosim_", "host_", "_cost_", "_growth", "_rerun"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,6 +25,10 @@ fn figures(project: &Project, arguments: &[&str]) -> BTreeMap<String, f64> {
     let json = project.rankwire(&[&["bench", "--json"], arguments].concat());
     let figures: Vec<Figure> = serde_json::from_str(&json.ok()).unwrap();
     assert!(figures.iter().all(|figure| !figure.unit.is_empty()));
+    let is_exact = |it: &&Figure| !OF_THE_HOST.iter().any(|part| it.name.contains(part));
+    let exact = figures.iter().filter(is_exact);
+    let lines = exact.map(|it| format!("{} {:.4} {}", it.name, it.value, it.unit));
+    assert_recorded(&format!("bench-{}.txt", arguments[0]), lines);
     figures.into_iter().map(|it| (it.name, it.value)).collect()
 }
 

@@ -65,3 +65,13 @@ fn doctor_says_how_to_get_what_is_missing() {
     assert!(report.contains("MISSING   Verilator") && report.contains("apt install verilator"));
     assert!(report.contains("optional  Yosys"));
 }
+
+#[test]
+fn a_file_of_the_wrong_sort_is_named_for_what_it_is() {
+    let project = Project::new();
+    project
+        .write("dot.v", "module dot;")
+        .write("system.toml", "");
+    (project.rankwire(&["conform", "--engine", "dot.v"])).ends(2, &["this is Verilog"]);
+    (project.rankwire(&["run", "-n", "2", "system.toml"])).ends(2, &["without -n"]);
+}

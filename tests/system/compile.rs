@@ -297,7 +297,7 @@ fn the_image_carries_the_engines_and_the_arguments() {
         .unwrap();
     assert_eq!(image[64..72], *b"rkwr\x01\0\0\0");
     assert_eq!(image[80..88], [0, 0, 0, 0, 4, 0, 0, 0]);
-    assert_eq!([image[100], image[100 + 127]], [0b1000, 0x80]);
+    assert_eq!([image[104], image[104 + 127]], [0b1000, 0x80]);
     assert_eq!(image[program.size() as usize..], *"é\0\0".as_bytes());
 
     let arguments = &["a\0b".to_owned()];

@@ -186,3 +186,52 @@ fn ranks_in_different_collectives_are_told_so() {
     ];
     reported(&pair(), body, 3, &phrases);
 }
+
+#[test]
+fn an_engine_whose_answer_goes_astray_is_blamed_and_no_other_rank() {
+    let project = Project::new();
+    project.rankwire(&["new", ".", "--engine", "verilog"]).ok();
+    let (system, kernel) = (project.read("system.toml"), project.read("doubler.v"));
+    let body = "let engine = world.process_at_rank(1);\nengine.send(&1);\nengine.receive_with_tag::<i32>(9);";
+    project.write("main.rs", program(body));
+    let hints = |outputs: &str, kernel: &str| {
+        project.write("system.toml", system.replace("outputs = [0]", outputs));
+        project.write("doubler.v", kernel);
+        project
+            .rankwire(&["run", "system.toml", "--report", "r.json"])
+            .ends(3, &[]);
+        serde_json::from_str::<Value>(&project.read("r.json")).unwrap()["hints"].to_string()
+    };
+    let endless = kernel.replace("<= inputs_0_tlast", "<= 0");
+    for (outputs, kernel, hint) in [
+        ("outputs = [0]", &kernel, "only tag 0, and not 9"),
+        (
+            "outputs = [{ rank = 1, tag = 3 }]",
+            &kernel,
+            "no output of rank 1 leads to rank 0",
+        ),
+        (
+            "outputs = [{ rank = 0, tag = 9 }]",
+            &endless,
+            "must raise `tlast`",
+        ),
+    ] {
+        let hints = hints(outputs, kernel);
+        assert!(hints.contains(hint) && !hints.contains("exited"), "{hints}");
+    }
+}
+
+#[test]
+fn code_that_the_linker_dropped_is_in_no_backtrace() {
+    let project = Project::new();
+    let ring = std::fs::read(crate::support::checkout("examples/ring/main.c")).unwrap();
+    let line = "run -n 2 main.c --max-cycles 100 --report r.json";
+    (project
+        .write("main.c", ring)
+        .rankwire(&Vec::from_iter(line.split(' '))))
+    .ends(4, &[]);
+    let report: Value = serde_json::from_str(&project.read("r.json")).unwrap();
+    let frames = report["ranks"][0]["backtrace"].as_array().unwrap();
+    let functions: Value = frames.iter().map(|it| it["function"].clone()).collect();
+    assert_eq!(functions, json!(["rankwire_reset", "rankwire_vector"]));
+}

@@ -325,25 +325,3 @@ fn a_system_of_processors_has_the_limits_of_a_description() {
         assert!(error.to_string().contains(cause));
     }
 }
-
-#[test]
-fn no_damage_to_a_description_causes_a_panic() {
-    let (project, mut random) = (project(""), fastrand::Rng::with_seed(2));
-    let pieces = [
-        "\"", "[", "]", "=", "\n", "\r", "é", "-", "99", ".", "{", "\\", "\0", "\t", "",
-    ];
-    let drawer = miette::GraphicalReportHandler::new();
-    let mut refused = 0;
-    for _ in 0..1000 {
-        let mut text = SYSTEM.to_owned();
-        let start = random.usize(..text.len());
-        let end = text.len().min(start + random.usize(..8));
-        text.replace_range(start..end, random.choice(pieces).unwrap());
-        if let Err(error) = Plan::parse(&text, project.path("system.toml")) {
-            drawer.render_report(&mut String::new(), &error).unwrap();
-            assert!(error.line().is_some(), "{error}");
-            refused += 1;
-        }
-    }
-    assert!(refused > 500, "{refused}");
-}

@@ -29,6 +29,15 @@ const EVERY: [Hardware; 4] = [
 ];
 
 fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> Run {
+    run_with(None, hardware, (program, memory), arguments)
+}
+
+fn run_with(
+    jitter: Option<u64>,
+    hardware: Hardware,
+    (program, memory): (&str, &str),
+    arguments: &[&str],
+) -> Run {
     let processors = |count, keys| {
         format!(
             "[[ranks]]\nkind = 'processor'\ncount = {count}\nprogram = '{program}.rs'\n\
@@ -51,6 +60,7 @@ fn run(hardware: Hardware, program: &str, memory: &str, arguments: &[&str]) -> R
     let mut options = Options::default();
     options.arguments = arguments.iter().map(ToString::to_string).collect();
     options.check = true;
+    options.jitter = jitter;
     Run::of_plan(plan, options)
 }
 
@@ -176,18 +186,42 @@ cases!("heap", [Hardware::Default], "64KiB", {
     the_stack_may_use_what_the_heap_gave_back: "shares_with_the_stack",
 });
 
-/// `RANKWIRE_SEEDS` asks for a longer search.
+/// `make soak` runs it for many seeds.
 #[test]
-fn random_traffic_has_the_result_that_mpi_prescribes() {
-    let seeds = std::env::var("RANKWIRE_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
-    for seed in (0..seeds).map(|seed: u32| seed.to_string()) {
-        for (hardware, case) in EVERY
-            .iter()
-            .flat_map(|&it| [(it, "shuffled"), (it, "in_turn")])
-        {
-            assert_passes(hardware, "random", "256KiB", &[case, &seed]);
+fn random_traffic_has_the_result_that_mpi_prescribes_and_loses_nothing_under_jitter() {
+    let (mut messages, mut bytes, mut cycles) = (0, 0, 0);
+    for seed in 0..rankwire_mutator::seeds() {
+        for (turn, hardware) in (0..).zip(EVERY) {
+            for (case, jitter) in [("shuffled", Some(seed)), ("in_turn", Some(!seed))] {
+                let arguments = [case, &(4 * seed + turn).to_string()];
+                let Run {
+                    report,
+                    stdout,
+                    stderr,
+                    ..
+                } = run_with(jitter, hardware, ("random", "256KiB"), &arguments);
+                let what =
+                    format!("{arguments:?} on {hardware:?}, jitter {jitter:?}:\n{stderr}{report}");
+                assert!(
+                    report.outcome == Outcome::Finished && stdout == "passed\n".repeat(4),
+                    "{what}"
+                );
+                let ranks = || report.ranks.iter().map(|it| it.rank);
+                let sent = ranks().map(|rank| report.traffic.sent_by(rank));
+                let received = ranks().map(|rank| report.traffic.received_by(rank).messages);
+                let count: u64 = sent
+                    .map(|it| {
+                        bytes += it.bytes;
+                        it.messages
+                    })
+                    .sum();
+                assert_eq!(count, received.sum::<u64>(), "{what}");
+                messages += count;
+                cycles += report.cycles.0;
+            }
         }
     }
+    println!("{messages} messages of {bytes} bytes in all, in {cycles} cycles");
 }
 
 #[test]

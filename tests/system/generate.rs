@@ -1,7 +1,5 @@
 //! `generate SYSTEM`, and the Verilog for simulation.
 
-use rankwire::{Plan, generate};
-
 use crate::support::{Project, checkout};
 
 const EXAMPLE: &str = "examples/vector-add/system.toml";
@@ -12,24 +10,6 @@ fn processors(program: &str, more: &str) -> String {
 
 fn adder(inputs: &str, outputs: &str) -> String {
     format!("[[ranks]]\nkind = 'vector-adder'\ninputs = {inputs}\noutputs = {outputs}\n")
-}
-
-#[test]
-fn the_simulated_verilog_depends_on_no_program_memory_or_name() {
-    let project = Project::new();
-    project.write("a.rs", "").write("b.rs", "");
-    let verilog = |name: &str, ranks: &[String]| {
-        let text = format!("name = '{name}'\n{}", ranks.concat());
-        let plan = Plan::parse(&text, project.path("system.toml")).unwrap();
-        generate::simulation(&plan, &Default::default()).unwrap()
-    };
-    let first = verilog("one", &[processors("a.rs", "count = 2")]);
-    let unequal = [
-        processors("b.rs", "memory = '1MiB'"),
-        processors("a.rs", ""),
-    ];
-    assert!(first == verilog("two", &unequal));
-    assert!(first != verilog("one", &[processors("a.rs", "count = 2\nbuffers = 0")]));
 }
 
 /// A program that prints `word` and its rank.

@@ -35,7 +35,7 @@ fn every_example_runs_as_it_does_in_a_flat_model() {
 #[test]
 fn random_systems_run_as_they_do_in_a_flat_model() {
     let source = checkout("tests/c/random.c");
-    let seeds = std::env::var("RANKWIRE_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let seeds = rankwire_mutator::seeds().max(2);
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);
         let topology = ["ring", "mesh", "torus", "crossbar"][seed as usize % 4];

@@ -73,6 +73,7 @@ fn a_system_has_a_bitstream_exactly_while_it_meets_its_timing() {
 
     let met = report(&project);
     assert_eq!(met["outcome"], "bitstream");
+    crate::formats::assert_covers(&met, "synth-report.json");
     let log = project.read("my out/yosys.log");
     let cells = |kind| counted_by_yosys(&log, kind);
     let luts = cells("LUT4") + 2 * cells("CCU2C") + 6 * cells("TRELLIS_DPR16X4");
@@ -177,10 +178,10 @@ fn a_missing_tool_is_named_before_any_other_runs() {
         command.env("PATH", project.path("tools/bin"));
         Ran::of(command.env("RANKWIRE_TOOLS", project.path("tools")))
     };
-    without_tools().ends(5, &["Yosys", "./setup synth"]);
+    without_tools().ends(5, &["Yosys", "rankwire setup synth"]);
     fs::create_dir_all(project.path("tools/bin")).unwrap();
     let yosys = YOSYS.find().unwrap().path;
     std::os::unix::fs::symlink(yosys, project.path("tools/bin/yosys")).unwrap();
-    without_tools().ends(5, &["nextpnr-ecp5", "./setup synth"]);
+    without_tools().ends(5, &["nextpnr-ecp5", "rankwire setup synth"]);
     assert!(!project.path("my out").exists());
 }

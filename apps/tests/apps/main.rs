@@ -80,3 +80,18 @@ impl Desk {
         );
     }
 }
+
+#[test]
+fn the_flags_are_those_recorded() {
+    let mut lines = String::new();
+    for (name, command) in [
+        ("rankwire-wht", env!("CARGO_BIN_EXE_rankwire-wht")),
+        ("rankwire-spmv", env!("CARGO_BIN_EXE_rankwire-spmv")),
+    ] {
+        let help = Command::new(command).arg("-h").output().unwrap().stdout;
+        let help = String::from_utf8(help).unwrap();
+        let flags = help.lines().map(str::trim).filter(|it| it.starts_with('-'));
+        lines.extend(flags.map(|it| format!("{name} {}\n", it.split("  ").next().unwrap())));
+    }
+    expect_test::expect_file!["../../../tests/recorded/apps.txt"].assert_eq(&lines);
+}

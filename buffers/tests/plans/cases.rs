@@ -139,6 +139,11 @@ fn a_faulty_trace_is_refused_at_its_line() {
             "where others call `barrier`",
         ),
         (trace(&["wait 1"]), Some(1), "ends no request"),
+        (
+            r#"{"rank":0,"op":"recv","asked":{"peer":64}}"#.into(),
+            Some(1),
+            "nothing sends it",
+        ),
         (trace(&["send"]), Some(1), "needs a `peer`"),
         (trace(&["barrier, sned 1"]), Some(2), "sned"),
         ("\n\n{\"rank\": 0,".into(), Some(3), "no event"),

@@ -50,8 +50,11 @@ global_asm!(
     r#"
     .section .text.reset, "ax"
     .global _start
+    .type rankwire_vector, @function
 _start:
+rankwire_vector:
     j rankwire_reset
+    .size rankwire_vector, . - rankwire_vector
 
     .section .text.rankwire_reset, "ax"
     .type rankwire_reset, @function

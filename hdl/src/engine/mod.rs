@@ -1,6 +1,6 @@
 //! Hardware kernels as ranks. `docs/engines.md` is the manual.
 //!
-//! A kernel sees only [message streams](MessageOut). The [`Shell`] around it holds the MPE, a
+//! A kernel sees only [message streams](MessageOut). The shell around it holds the MPE, a
 //! `receiver` with an `inlet` for each of the kernel's inputs, and a `sender` for its outputs.
 
 mod fittings;
@@ -17,12 +17,19 @@ mod tapped;
 mod turns;
 mod vector_adder;
 
+#[doc(hidden)]
 pub use fittings::{Alarm, Framer, Sieve};
-pub use message::{MessageIn, MessageOut, ReceiveIn, ReceiveOut, ReceiveStatus};
+#[doc(hidden)]
+pub use message::ReceiveStatus;
+pub use message::{MessageIn, MessageOut, ReceiveIn, ReceiveOut};
+#[doc(hidden)]
 pub use pair::ShellPair;
+#[doc(hidden)]
 pub use shell::{Shell, ShellConfig};
+#[doc(hidden)]
 pub use store::{MAX_STORE_BYTES, Store};
 pub(crate) use tapped::MessageTap;
+#[doc(hidden)]
 pub use vector_adder::VectorAdder;
 
 /// The most inputs of a kernel, and also the most outputs. Each has a lane to itself.

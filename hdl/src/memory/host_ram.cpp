@@ -1,6 +1,7 @@
 // Tiles' RAMs in the simulator's memory. A handle is the address of a Ram, or zero for none.
+#include <sys/mman.h>
+
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <memory>
 #include <stdexcept>
@@ -9,15 +10,20 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are copied as RI
 
 namespace {
 
-// Zeros from calloc, so that pages which are never written cost nothing.
+// Zeros whose pages cost nothing until they are written. calloc promises no such thing: once a large
+// block has been freed, glibc's takes the next from its heap, and clears every page.
 class Words {
-    std::unique_ptr<uint32_t[], void (*)(void*)> words;
+    size_t bytes;
+    void* start;
 
 public:
-    explicit Words(uint64_t count) : words(static_cast<uint32_t*>(std::calloc(count, 4)), std::free) {
-        if (!words) throw std::runtime_error("this machine has no memory left for a tile's RAM");
+    explicit Words(uint64_t count)
+        : bytes(4 * count + 4), start(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+        if (start == MAP_FAILED) throw std::runtime_error("this machine has no memory left for a tile's RAM");
     }
-    uint32_t& operator[](uint64_t index) const { return words[index]; }
+    Words(const Words&) = delete;
+    ~Words() { munmap(start, bytes); }
+    uint32_t& operator[](uint64_t index) const { return static_cast<uint32_t*>(start)[index]; }
 };
 
 struct CoreTap;

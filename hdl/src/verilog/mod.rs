@@ -35,4 +35,5 @@ mod value;
 pub use design::{DEFAULT_PREFIX, Design, Module, Port, PortDirection, emit, emit_all};
 pub use error::{Error, Fault};
 pub(crate) use hierarchy::REGISTER;
+#[doc(hidden)]
 pub use names::{NameError, check_identifier, is_keyword};

@@ -137,13 +137,17 @@ pub struct Engine {
 }
 
 /// How a user's engine fails a run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Fault {
     /// It raised its `error` output.
+    #[error("raised its kernel's `error`")]
     Error,
     /// It named a rank that does not exist.
+    #[error("named a rank that does not exist")]
     BadRank,
     /// It called `$error` or `$fatal`, or broke an assertion, at this place and with these words.
+    #[error("stopped at {0}")]
     Assertion(String),
 }
 

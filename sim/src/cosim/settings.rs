@@ -42,6 +42,7 @@ impl Noise {
 
 /// Which signals to record, when and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Waves {
     /// A `.fst` or `.vcd` file.
     pub path: PathBuf,

@@ -6,6 +6,7 @@ macro_rules! rules {
     ($($name:ident $number:literal $summary:literal)*) => {
         /// A rule of the protocol manual. It prints as its number there.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
         pub enum Rule {
             $(#[doc = $summary] $name,)*
         }

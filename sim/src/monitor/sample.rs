@@ -81,6 +81,7 @@ pub struct Sample {
 
 /// A broken rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Breach {
     /// Which.
     pub rule: Rule,

@@ -115,6 +115,7 @@ impl Event {
     }
 
     /// Its `peer`, `tag` and `bytes`.
+    #[doc(hidden)]
     pub fn envelope(&self) -> Envelope {
         let Self {
             peer, tag, bytes, ..
@@ -123,6 +124,7 @@ impl Event {
     }
 
     /// Sets those three.
+    #[doc(hidden)]
     pub fn set_envelope(&mut self, envelope: Envelope) {
         (self.peer, self.tag, self.bytes) = (envelope.peer, envelope.tag, envelope.bytes);
     }

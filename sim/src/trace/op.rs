@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// A call. Its name in a trace is MPI's, in lower case, where MPI has it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Op {
     /// A blocking send, in any [`Mode`].
     #[default]

@@ -6,7 +6,7 @@
 //! model's own memory; only evaluation calls into C++. An [`Assembly`] makes a library of several
 //! builds.
 //!
-//! ```no_run
+//! ```
 //! use rankwire_sim::{cache::Cache, verilated::Build};
 //!
 //! let verilog = "module counter(input clk, rst, input [7:0] step, output reg [7:0] count);

@@ -1,14 +1,14 @@
 //! Running a compiled model.
 
 use std::ffi::CString;
-use std::ops::{Range, RangeInclusive};
+use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs, io};
 
 use super::ffi::{Instance, Shim, Status};
 use super::spread::{self, Layout, Leader};
-use super::{Direction, Error, PortInfo, WaveFormat};
+use super::{Direction, PortInfo, WaveFormat};
 
 const _: () = assert!(
     cfg!(target_endian = "little"),
@@ -126,15 +126,15 @@ pub enum Halt {
 /// A mistake in the calling code panics: naming a port that does not exist, setting an output,
 /// or reaching past a port's width. One that is spread over processes can only run whole cycles.
 pub struct Model {
-    instance: Instance,
+    pub(super) instance: Instance,
     leader: Option<Box<Leader>>,
-    library: Library,
+    pub(super) library: Library,
     clock: Option<Port>,
     /// Whether the model has been evaluated since its inputs last changed.
     settled: bool,
     cycles: u64,
     /// The file that it records, if any.
-    waves: PathBuf,
+    pub(super) waves: PathBuf,
 }
 
 impl Model {
@@ -363,66 +363,6 @@ impl Model {
         match &mut self.leader {
             Some(leader) => leader.redirect(&name, &path),
             None => self.instance.redirect(&name, &path),
-        }
-    }
-
-    /// Records every signal from now on, at 10 ns a cycle. The file is complete after
-    /// [`close_waves`](Self::close_waves), or once the model is dropped. The library must have been
-    /// built with [`waves`](super::Build::waves) of the format that `path` names.
-    pub fn record_waves(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let format = WaveFormat::of(path)?;
-        let mut record = || {
-            if self.library.waves != Some(format) {
-                let cause = "the model was not built for this format";
-                return Err(io::Error::other(cause));
-            }
-            // Verilator would not say why a file cannot be made, and takes a leading `|` for a pipe.
-            let path = std::path::absolute(path)?;
-            fs::File::options().append(true).create(true).open(&path)?;
-            let path = CString::new(path.into_os_string().into_encoded_bytes())?;
-            let recording = self.instance.record(&path).then_some(());
-            recording.ok_or_else(|| io::Error::other("the model has halted or is recording"))
-        };
-        record().map_err(|cause| Error::Waves {
-            path: path.to_owned(),
-            cause,
-        })?;
-        self.waves = path.to_owned();
-        self.check_waves()
-    }
-
-    /// Limits a later [`record_waves`](Self::record_waves) to these of the model's cycles and,
-    /// unless there are none, to these instances and signals, such as `top.core`.
-    pub fn limit_waves(
-        &mut self,
-        cycles: RangeInclusive<u64>,
-        scopes: &[String],
-    ) -> Result<(), Halt> {
-        self.call("wave_cycles", &[*cycles.start(), *cycles.end()], &mut [])?;
-        for scope in scopes {
-            self.call("wave_scope", &[], &mut format!("TOP.{scope}").into_bytes())?;
-        }
-        Ok(())
-    }
-
-    /// Fails if waves have been lost, as to a full disk. The model runs on regardless.
-    pub fn check_waves(&mut self) -> Result<(), Error> {
-        self.wave_result(false)
-    }
-
-    /// Completes the wave file, if there is one, and [checks](Self::check_waves) it.
-    pub fn close_waves(&mut self) -> Result<(), Error> {
-        self.wave_result(true)
-    }
-
-    fn wave_result(&mut self, close: bool) -> Result<(), Error> {
-        match self.instance.wave_error(close) {
-            0 => Ok(()),
-            errno => Err(Error::Waves {
-                path: self.waves.clone(),
-                cause: io::Error::from_raw_os_error(errno),
-            }),
         }
     }
 

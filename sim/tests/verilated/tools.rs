@@ -35,7 +35,7 @@ fn an_absent_tool_says_what_it_is_for_and_how_to_get_it() {
     assert_eq!(
         VERILATOR.find_in([]).unwrap_err().to_string(),
         "Verilator 5.006 or later is needed to simulate the generated Verilog, but it was not \
-         found; run `./setup sim`, or `apt install verilator`"
+         found; run `rankwire setup`, or `apt install verilator`"
     );
 }
 

@@ -9,7 +9,7 @@ pub(crate) use bind::shape;
 
 use std::fmt;
 
-pub use rankwire_sim::verilated::{Direction, PortInfo};
+pub(crate) use rankwire_sim::verilated::{Direction, PortInfo};
 
 use crate::plan::{Engine, Reset};
 
@@ -17,7 +17,7 @@ use Direction::{Input, Output};
 
 /// One of a kernel's AXI4-Streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stream {
+pub(crate) enum Stream {
     /// The messages for this input.
     Input(usize),
     /// The receives that the kernel issues for this input.
@@ -39,20 +39,19 @@ impl fmt::Display for Stream {
 
 /// A signal between a kernel and its shell.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Signal {
+pub(crate) struct Signal {
     /// The stream that it belongs to, if any.
-    pub stream: Option<Stream>,
+    pub(crate) stream: Option<Stream>,
     /// Its name within that stream: `tdata`, `idle`.
-    pub member: &'static str,
+    pub(crate) member: &'static str,
     /// Which way it goes, as the kernel sees it.
-    pub direction: Direction,
+    pub(crate) direction: Direction,
     /// Its bits.
-    pub width: usize,
+    pub(crate) width: usize,
     /// The kernel's port for it, if there is one.
-    pub port: Option<String>,
+    pub(crate) port: Option<String>,
     /// What it carries where the description fixes that, or the kernel does not drive it.
-    pub constant: Option<u32>,
+    pub(crate) constant: Option<u32>,
     need: Need,
 }
 
@@ -71,12 +70,12 @@ enum Need {
 
 impl Signal {
     /// Whether the description overrides what the kernel drives.
-    pub fn is_overridden(&self) -> bool {
+    pub(crate) fn is_overridden(&self) -> bool {
         matches!(self.need, Need::Fixed(_) | Need::Framed)
     }
 
     /// rankwire's name for it: `inputs_0_tdata`, `idle`.
-    pub fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         match self.stream {
             Some(stream) => format!("{stream}_{}", self.member),
             None => self.member.into(),
@@ -86,14 +85,13 @@ impl Signal {
 
 /// How one kernel meets its shell.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Socket {
+pub(crate) struct Socket {
     /// Every signal, stream by stream.
-    pub signals: Vec<Signal>,
+    pub(crate) signals: Vec<Signal>,
     /// The kernel's inputs that the description ties to a constant.
-    pub tied: Vec<(PortInfo, u64)>,
+    pub(crate) tied: Vec<(PortInfo, u64)>,
     /// Its other ports, which pass to the top level.
-    pub passed: Vec<PortInfo>,
+    pub(crate) passed: Vec<PortInfo>,
 }
 
 /// Every signal of an engine, not yet bound to ports.
@@ -191,7 +189,7 @@ impl Socket {
     }
 
     /// The streams, in the order of their signals.
-    pub fn streams(&self) -> Vec<Stream> {
+    pub(crate) fn streams(&self) -> Vec<Stream> {
         let mut streams: Vec<_> = self
             .signals
             .iter()
@@ -202,7 +200,7 @@ impl Socket {
     }
 
     /// Whether the kernel has a port for this member of a stream, or of none.
-    pub fn has(&self, stream: Option<Stream>, member: &str) -> bool {
+    pub(crate) fn has(&self, stream: Option<Stream>, member: &str) -> bool {
         let is_it = |signal: &Signal| (signal.stream, signal.member) == (stream, member);
         self.signals
             .iter()

@@ -11,7 +11,8 @@ use crate::plan::MpeConfig;
 use crate::prose::ranks_named;
 use crate::run::{RankReport, State};
 
-/// The most telling first. If the cycle `is_explained`, no more is said of it.
+/// The most telling first. If an engine's part `is_explained`, no more is said of the cycle, or of
+/// what engines wait for.
 pub(super) fn cures(
     deadlock: &Deadlock,
     ranks: &[RankReport],
@@ -63,6 +64,8 @@ pub(super) fn cures(
         buffering(send, mpes.get(send.peer?.get() as usize)?)
     }));
     let absent = absent_from_barrier(ranks);
+    let is_news =
+        |(rank, _): &&(Rank, Rank)| !is_explained || ranks[rank.get() as usize].ram.is_some();
     if !absent.is_empty() {
         let absent = ranks_named(&absent);
         cures.push(format!(
@@ -73,7 +76,7 @@ pub(super) fn cures(
             "rank {peer} is not in rank {rank}'s {call}: the ranks of a communicator must call the \
              same collectives in the same order"
         ));
-    } else if let Some((rank, exited)) = deadlock.abandoned.first() {
+    } else if let Some((rank, exited)) = deadlock.abandoned.iter().find(is_news) {
         cures.push(format!(
             "rank {exited} exited before it had done its part for rank {rank}: check that each \
              send has its receive"

@@ -1,6 +1,7 @@
 //! Says why a system is at rest: who waits for whom, what did not match, and what would help.
 
 mod cures;
+mod engines;
 mod near;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use rankwire_sim::trace::Mode;
 use super::{Report, State};
 use crate::firmware::{Call, Direction, Frame};
 use crate::plan::MpeConfig;
+pub(super) use engines::engine_hints;
 pub use near::{Mismatch, NearMiss};
 
 /// The causes of a deadlock.
@@ -83,7 +85,7 @@ pub(super) fn explain(
         near_misses: near::misses(&unmatched, &other_receives(report)),
         unmatched,
     };
-    // A streaming engine's hint is the whole story of the cycle that it is in.
+    // An engine's hint is the whole story of the waits that it is part of.
     let is_explained = !report.hints.is_empty();
     let cures = cures::cures(&deadlock, &report.ranks, mpes, is_explained);
     report.hints.extend(cures);

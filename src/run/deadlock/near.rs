@@ -12,6 +12,7 @@ const COMPARED: usize = 64;
 
 /// The one thing in which a message and a receive differ, the likeliest slip first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Mismatch {
     /// The tag.
     Tag,

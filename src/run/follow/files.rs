@@ -9,6 +9,7 @@ use rankwire_sim::trace::{Event, Op, Timeline};
 use super::calls::Call;
 use super::ledger::Ledger;
 use crate::Plan;
+use crate::run::written::{abandon, unwritable};
 use crate::run::{Cycles, Error, Options};
 
 type Writer = BufWriter<File>;
@@ -18,22 +19,15 @@ pub(super) struct Files<'a> {
     timeline: Option<(&'a Path, Timeline<Writer>)>,
 }
 
-fn at(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::Unwritable {
-        path: path.to_owned(),
-        cause,
-    }
-}
-
 impl<'a> Files<'a> {
     pub(super) fn create(options: &'a Options, plan: &Plan) -> Result<Self, Error> {
         let create = |path: &'a Path| {
-            let file = File::create(path).map_err(at(path))?;
+            let file = File::create(path).map_err(unwritable(path))?;
             Ok::<_, Error>((path, BufWriter::new(file)))
         };
         let timeline = options.timeline.as_deref().map(|path| {
             let kinds = plan.ranks().map(|(_, tile)| tile.kind().name());
-            let timeline = Timeline::new(create(path)?.1, kinds).map_err(at(path))?;
+            let timeline = Timeline::new(create(path)?.1, kinds).map_err(abandon(path))?;
             Ok::<_, Error>((path, timeline))
         });
         Ok(Self {
@@ -45,22 +39,29 @@ impl<'a> Files<'a> {
     /// Adds a call that lasted until `end`.
     pub(super) fn write(&mut self, call: &Call, end: Cycles, ledger: &Ledger) -> Result<(), Error> {
         if let Some((path, trace)) = &mut self.trace {
-            call.event.write(trace).map_err(at(path))?;
+            call.event.write(trace).map_err(abandon(path))?;
         }
         if let Some((path, timeline)) = &mut self.timeline {
-            draw(timeline, call, end, ledger).map_err(at(path))?;
+            draw(timeline, call, end, ledger).map_err(abandon(path))?;
         }
         Ok(())
     }
 
     pub(super) fn finish(&mut self) -> Result<(), Error> {
         if let Some((path, mut trace)) = self.trace.take() {
-            trace.flush().map_err(at(path))?;
+            trace.flush().map_err(abandon(path))?;
         }
         if let Some((path, timeline)) = self.timeline.take() {
-            timeline.finish().map_err(at(path))?;
+            timeline.finish().map_err(abandon(path))?;
         }
         Ok(())
+    }
+}
+
+/// A run that breaks off still leaves files that open.
+impl Drop for Files<'_> {
+    fn drop(&mut self) {
+        while self.finish().is_err() {}
     }
 }
 

@@ -84,8 +84,7 @@ programs! {
 #[test]
 fn random_programs() {
     let both = Both::compile("random");
-    let seeds = std::env::var("RANKWIRE_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in 0..rankwire_mutator::seeds() {
         both.agree(4, ANY_BUFFERS, &(2 * seed).to_string());
         both.agree(3, DEFAULT, &(2 * seed + 1).to_string());
     }

@@ -169,6 +169,10 @@ impl Proof {
         ] {
             sby.arg(flag).arg(yosys.sibling(program).get_program());
         }
+        // yosys-witness takes the first `python3`, and needs a package that only SymbiYosys's has.
+        let python = Path::new(sby.get_program()).with_file_name("");
+        let path = std::env::var("PATH").unwrap();
+        sby.env("PATH", format!("{}:{path}", python.display()));
         let ran = Ran::of(sby.args(["-f", "job.sby"]).current_dir(&folder));
         format!("{}{}in {}", ran.stdout, ran.stderr, folder.display())
     }

@@ -142,3 +142,14 @@ fn no_block_of_this_crate_holds_a_trap() {
     assert!(check_folder(&source, &mut findings) > 0);
     assert!(findings.is_empty(), "\n{}", findings.join("\n"));
 }
+
+#[test]
+fn fuzzed_sources_are_linted_without_a_panic() {
+    let samples = [
+        include_str!("../../../src/cells/arbiter.rs"),
+        include_str!("../../../src/timer.rs"),
+    ];
+    rankwire_mutator::fuzz_text(&samples, |source| {
+        rankwire_hdl::lint::check("kernel.rs", source).is_empty()
+    });
+}

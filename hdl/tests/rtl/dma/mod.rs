@@ -8,6 +8,7 @@ mod bus_errors;
 mod chains;
 mod cluster;
 mod completions;
+mod garbage;
 mod lone;
 mod memory;
 mod outcomes;

@@ -16,8 +16,8 @@ use super::processor::{receive, send};
 use crate::cpu::asm::*;
 use crate::support::{assert_clean, design, library_with_ram};
 
-const RANK: usize = 3;
-const RAM_BYTES: u64 = 9 << 10;
+pub(super) const RANK: usize = 3;
+pub(super) const RAM_BYTES: u64 = 9 << 10;
 /// Every program's RAM holds this text here.
 const TEXT: (u32, &[u8]) = (1001, b"rankwire");
 
@@ -32,7 +32,7 @@ fn tile(storage: Storage, rma: Option<RmaConfig>) -> ProcessorTile {
     })
 }
 
-fn start(program: &[u32], seed: u64) -> Model {
+pub(super) fn start(program: &[u32], seed: u64) -> Model {
     static LIBRARY: LazyLock<Library> =
         LazyLock::new(|| library_with_ram(tile(Storage::Host, None)));
     let mut model = LIBRARY.instantiate_random(seed);
@@ -102,7 +102,7 @@ fn print(console: Register) -> Vec<u32> {
     ]
 }
 
-fn issue(descriptor: Descriptor) -> Vec<u32> {
+pub(super) fn issue(descriptor: Descriptor) -> Vec<u32> {
     code![
         set(Register::Head, descriptor.head),
         set(Register::Address, descriptor.address),

@@ -102,8 +102,8 @@ fn only_the_awaited_answer_ends_a_get_and_only_once() {
 }
 
 #[test]
-fn random_packets_write_only_to_writable_regions_and_outstanding_gets() {
-    for seed in 0..4 {
+fn fuzzed_packets_write_only_to_writable_regions_and_outstanding_gets() {
+    for seed in 0..4 * rankwire_mutator::seeds() {
         let mut node = node(seed);
         let mut rng = fastrand::Rng::with_seed(seed);
         node.register(key(1, 5), 2001, 50, READ);

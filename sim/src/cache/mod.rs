@@ -1,8 +1,10 @@
 //! A cache of build products, addressed by the content of whatever they were built from.
 //!
 //! An entry is a folder. It appears whole or not at all, is built once however many threads and
-//! processes want it, and is rebuilt if a file in it was changed or lost. The cache may be deleted
-//! whenever nothing is running.
+//! processes want it, and is rebuilt if a file in it was changed or lost. `upkeep` holds the cache
+//! to its limit.
+
+mod upkeep;
 
 use std::fs::{self, File};
 use std::io;
@@ -10,13 +12,24 @@ use std::path::{Path, PathBuf};
 
 /// The file in each entry that holds the digest of the others.
 const SEAL: &str = ".seal";
+/// The hexadecimal digits of an entry's name.
+const DIGITS: usize = 32;
+/// In bytes, unless `RANKWIRE_CACHE_LIMIT` gives another.
+const DEFAULT_LIMIT: u64 = 4 << 30;
 
 /// Why the cache cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// There is nowhere to put the cache.
     #[error("this user has no cache folder; set RANKWIRE_CACHE to a folder for build products")]
     NoFolder,
+    /// `RANKWIRE_CACHE_LIMIT` has this value.
+    #[error("RANKWIRE_CACHE_LIMIT is {0:?}, which is no size; write one such as 10GiB")]
+    Limit(String),
+    /// It cannot be cleared now.
+    #[error("the build cache {0} is in use; try again when no other rankwire is running")]
+    InUse(PathBuf),
     /// A file or folder of the cache could not be read or written.
     #[error("cannot use {path} in the build cache: {cause}; RANKWIRE_CACHE chooses another folder")]
     Io {
@@ -29,6 +42,7 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: blames an I/O error on `path`.
+    #[doc(hidden)]
     pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
         move |cause| Self::Io { path, cause }
@@ -64,16 +78,17 @@ impl Key {
     }
 }
 
-/// A folder of build products.
+/// A folder of build products, which any number of processes may share.
 #[derive(Clone, Debug)]
 pub struct Cache {
     root: PathBuf,
+    limit: u64,
 }
 
 impl Cache {
     /// The cache in `RANKWIRE_CACHE`, or else in the user's cache folder.
     pub fn open() -> Result<Self, Error> {
-        match std::env::var_os("RANKWIRE_CACHE").filter(|root| !root.is_empty()) {
+        match variable("RANKWIRE_CACHE") {
             Some(root) => Self::at(root),
             None => Self::at(dirs::cache_dir().ok_or(Error::NoFolder)?.join("rankwire")),
         }
@@ -83,7 +98,19 @@ impl Cache {
     pub fn at(root: impl AsRef<Path>) -> Result<Self, Error> {
         let root = root.as_ref();
         let root = std::path::absolute(root).map_err(Error::at(root))?;
-        Ok(Self { root })
+        let limit = variable("RANKWIRE_CACHE_LIMIT").map_or(Ok(DEFAULT_LIMIT), |text| {
+            let (text, binary) = (
+                text.to_string_lossy(),
+                parse_size::Config::new().with_binary(),
+            );
+            (binary.parse_size(text.trim())).map_err(|_| Error::Limit(text.to_string()))
+        })?;
+        Ok(Self { root, limit })
+    }
+
+    /// The bytes to which it is trimmed: `RANKWIRE_CACHE_LIMIT`, or else 4 GiB.
+    pub fn limit(&self) -> u64 {
+        self.limit
     }
 
     /// The cache's folder, as an absolute path.
@@ -96,19 +123,17 @@ impl Cache {
     ///
     /// `build` fills an empty folder that is then renamed, so its products must not depend on
     /// their own path. It may ask for other entries. A failure is not cached.
+    #[doc(hidden)]
     pub fn entry<E: From<Error>>(
         &self,
         key: &Key,
         build: impl FnOnce(&Path) -> Result<(), E>,
     ) -> Result<PathBuf, E> {
-        let shelf = self.root.join(key.kind);
-        let entry = shelf.join(&key.hasher.finalize().to_hex()[..32]);
+        let entry = self.place(key);
         if is_intact(&entry) {
             return Ok(entry);
         }
-
-        fs::create_dir_all(&shelf).map_err(Error::at(&shelf))?;
-        let _lock = lock(&entry.with_extension("lock"))?;
+        let _lock = self.lock(&entry)?;
         if is_intact(&entry) {
             return Ok(entry);
         }
@@ -117,24 +142,54 @@ impl Cache {
         let partial = entry.with_extension("partial");
         remove(&partial)?;
         fs::create_dir(&partial).map_err(Error::at(&partial))?;
-        if let Err(error) = build(&partial) {
+        let seal = || {
+            let digest = digest(&partial);
+            let sealed = digest.and_then(|it| fs::write(partial.join(SEAL), it.as_bytes()));
+            Ok(sealed.map_err(Error::at(&partial))?)
+        };
+        if let Err(error) = build(&partial).and_then(|()| seal()) {
             remove(&partial)?;
             return Err(error);
         }
-        digest(&partial)
-            .and_then(|digest| fs::write(partial.join(SEAL), digest.as_bytes()))
-            .map_err(Error::at(&partial))?;
         remove(&entry)?;
         fs::rename(&partial, &entry).map_err(Error::at(&entry))?;
         Ok(entry)
     }
+
+    /// A folder for a tool that keeps its own products current, as Cargo does. It is the caller's
+    /// alone until the file is dropped.
+    #[doc(hidden)]
+    pub fn workshop(&self, key: &Key) -> Result<(PathBuf, File), Error> {
+        let folder = self.place(key);
+        let lock = self.lock(&folder)?;
+        fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
+        Ok((folder, lock))
+    }
+
+    /// Where an entry belongs. It will not be evicted while this process lives.
+    fn place(&self, key: &Key) -> PathBuf {
+        let name = &key.hasher.finalize().to_hex()[..DIGITS];
+        let entry = self.root.join(key.kind).join(name);
+        self.note_use(&entry);
+        entry
+    }
+
+    /// Waits for the right to write `entry`, which lasts until the file is dropped or the process
+    /// dies.
+    fn lock(&self, entry: &Path) -> Result<File, Error> {
+        let (shelf, path) = (
+            entry.parent().unwrap_or(entry),
+            entry.with_extension("lock"),
+        );
+        fs::create_dir_all(shelf).map_err(Error::at(shelf))?;
+        self.note_growth();
+        let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
+        lock.map_err(Error::at(&path))
+    }
 }
 
-/// Waits for the lock, which lasts until the file is dropped or the process dies.
-fn lock(path: &Path) -> Result<File, Error> {
-    File::create(path)
-        .and_then(|file| file.lock().map(|()| file))
-        .map_err(Error::at(path))
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
 }
 
 fn remove(folder: &Path) -> Result<(), Error> {

@@ -1,0 +1,2 @@
+module kernel;
+endmodule
