@@ -10,3 +10,15 @@ pub mod monitor;
 pub mod tools;
 pub mod trace;
 pub mod verilated;
+
+/// Removes a file that could not be written in full, unless it is a link, a pipe or a device.
+pub fn discard(file: &std::path::Path) {
+    if file.symlink_metadata().is_ok_and(|it| it.is_file()) {
+        _ = std::fs::remove_file(file);
+    }
+}
+
+/// An environment variable, unless it is empty.
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}

@@ -5,8 +5,6 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use tempfile::NamedTempFile;
-
 use super::Error;
 
 /// Fails now if `path` could not be written after a long build or run. It leaves no trace.
@@ -33,35 +31,23 @@ pub fn check_writable(path: &Path) -> Result<(), Error> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Error> {
-    let replace = |permissions: Option<Permissions>| {
-        let mut draft = draft(path)?;
-        let file = draft.as_file_mut();
-        permissions.map(|it| file.set_permissions(it)).transpose()?;
-        file.write_all(contents.as_ref())?;
-        Ok(draft.persist(path).map(drop)?)
-    };
     check_writable(path)?;
-    let written =
-        match path.symlink_metadata() {
-            Ok(old) if !old.is_file() => fs::write(path, &contents),
-            old => replace(old.ok().map(|old| old.permissions())).or_else(|cause: io::Error| {
-                match cause.kind() {
-                    ErrorKind::PermissionDenied | ErrorKind::ResourceBusy => {
-                        fs::write(path, &contents)
-                    }
-                    _ => Err(cause),
-                }
-            }),
-        };
+    let contents = contents.as_ref();
+    let replaced = match path.symlink_metadata() {
+        Ok(old) if !old.is_file() => return fs::write(path, contents).map_err(unwritable(path)),
+        old => replace(path, contents, old.ok().map(|old| old.permissions())),
+    };
+    let written = replaced.or_else(|cause| match cause.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::ResourceBusy => fs::write(path, contents),
+        _ => Err(cause),
+    });
     written.map_err(unwritable(path))
 }
 
 /// For `map_err`, where a file grows as a run goes on: removes what there is of it.
 pub(super) fn abandon(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| {
-        if is_plain(path) {
-            _ = fs::remove_file(path);
-        }
+        rankwire_sim::discard(path);
         unwritable(path)(cause)
     }
 }
@@ -73,14 +59,15 @@ pub(super) fn unwritable(path: &Path) -> impl Fn(io::Error) -> Error {
     }
 }
 
-fn is_plain(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|it| it.is_file())
-}
-
-fn draft(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
+/// Writes a draft beside `path`, and renames it.
+fn replace(path: &Path, contents: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     let mut builder = tempfile::Builder::new();
     let builder = builder.permissions(Permissions::from_mode(0o666));
+    let draft = builder.tempfile_in(path.parent().unwrap_or(path));
     // Its own message would name the draft.
-    (builder.tempfile_in(folder)).map_err(|cause| cause.kind().into())
+    let mut draft = draft.map_err(|cause| cause.kind())?;
+    let file = draft.as_file_mut();
+    permissions.map(|it| file.set_permissions(it)).transpose()?;
+    file.write_all(contents)?;
+    Ok(draft.persist(path).map(drop)?)
 }

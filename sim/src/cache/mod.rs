@@ -10,6 +10,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::variable;
+
 /// The file in each entry that holds the digest of the others.
 const SEAL: &str = ".seal";
 /// The hexadecimal digits of an entry's name.
@@ -186,10 +188,6 @@ impl Cache {
         let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
         lock.map_err(Error::at(&path))
     }
-}
-
-fn variable(name: &str) -> Option<std::ffi::OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty())
 }
 
 fn remove(folder: &Path) -> Result<(), Error> {

@@ -191,8 +191,7 @@ impl Tool {
 /// Where `rankwire setup` installs what Debian lacks: `RANKWIRE_TOOLS`, or else `rankwire` in the user's
 /// data folder.
 pub fn setup_folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("RANKWIRE_TOOLS").filter(|folder| !folder.is_empty());
-    chosen
+    crate::variable("RANKWIRE_TOOLS")
         .map(PathBuf::from)
         .or_else(|| Some(dirs::data_dir()?.join("rankwire")))
 }

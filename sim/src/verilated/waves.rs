@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use super::{Error, Halt, Model};
@@ -104,18 +104,13 @@ impl Model {
     fn wave_result(&mut self, close: bool) -> Result<(), Error> {
         match self.instance.wave_error(close) {
             0 => Ok(()),
-            errno => Err(Error::Waves {
-                path: discard(&self.waves),
-                cause: io::Error::from_raw_os_error(errno),
-            }),
+            errno => {
+                crate::discard(&self.waves);
+                Err(Error::Waves {
+                    path: self.waves.clone(),
+                    cause: io::Error::from_raw_os_error(errno),
+                })
+            }
         }
     }
-}
-
-/// Removes `file`, unless it is a link, a pipe or a device, and gives its path back.
-fn discard(file: &Path) -> PathBuf {
-    if file.symlink_metadata().is_ok_and(|it| it.is_file()) {
-        _ = fs::remove_file(file);
-    }
-    file.to_owned()
 }
